@@ -1,0 +1,42 @@
+"""Beyond NSE: test what a high Nash–Sutcliffe efficiency hides."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from analysis.errors import AnalysisError, InputError, UndefinedWarning
+
+if TYPE_CHECKING:
+    from analysis.api import Decomposition, decompose, evaluate, kge, nse, regime, signatures
+    from analysis.catalogue import open_study
+    from analysis.evaluation import Evaluation
+    from analysis.io.sample import sample_river
+
+__version__ = "0.1.0"
+__all__ = [
+    "AnalysisError",
+    "Decomposition",
+    "Evaluation",
+    "InputError",
+    "UndefinedWarning",
+    "decompose",
+    "evaluate",
+    "kge",
+    "nse",
+    "open_study",
+    "regime",
+    "sample_river",
+    "signatures",
+]
+
+_HOMES = {"open_study": "catalogue", "Evaluation": "evaluation", "sample_river": "io.sample"}
+
+
+def __getattr__(name: str) -> Any:
+    # Loading on first use keeps pandas and numba out of `analysis --help`.
+    if name not in __all__:
+        raise AttributeError(f"module 'analysis' has no attribute {name!r}")
+    return getattr(import_module(f"analysis.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

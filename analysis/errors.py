@@ -1,0 +1,21 @@
+"""Failures that a user can put right, each told in one line."""
+
+
+class AnalysisError(Exception):
+    """A failure whose message is all that the user needs: the command line shows no traceback."""
+
+
+class InputError(AnalysisError, ValueError):
+    """Data or settings that cannot be used as they are."""
+
+
+class UndefinedWarning(UserWarning):
+    """Gives the reason for a NaN where the result has no room for a note."""
+
+
+def option(name: str, value: object = None) -> str:
+    """Spell a setting for both the command line and Python."""
+    flag = "--" + name.replace("_", "-")
+    if value is None:
+        return f"{flag} ({name}= in Python)"
+    return f"{flag if value is True else f'{flag} {value}'} ({name}={value!r} in Python)"

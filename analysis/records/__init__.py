@@ -1,0 +1,1 @@
+"""Daily series: calendar, units, gaps and pairing, checked once for all that follows."""

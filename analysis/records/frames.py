@@ -1,0 +1,76 @@
+"""Records from pandas and xarray objects."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.records.calendar import timestamps
+from analysis.records.cleaning import Cleaning
+from analysis.records.record import Gauges, Timeline
+from analysis.records.units import recognise_unit
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Flow: TypeAlias = "pd.Series[Any] | pd.DataFrame | xr.DataArray"
+
+
+def time_dimension(array: Any) -> str | None:
+    """Return the dimension of a DataArray that holds dates."""
+    for dimension in array.dims:
+        index = array.indexes.get(dimension)
+        if isinstance(index, pd.DatetimeIndex) or hasattr(index, "calendar"):
+            return str(dimension)
+    return None
+
+
+def as_pandas(flow: Any) -> "pd.Series[Any] | pd.DataFrame":
+    """Return a flow as a dated Series or as a DataFrame with a column per gauge."""
+    if isinstance(flow, pd.Series | pd.DataFrame):
+        return flow
+    if not hasattr(flow, "dims") or not hasattr(flow, "ndim"):
+        raise InputError(
+            f"a flow is a Series with dates, a DataFrame or a DataArray, not {type(flow).__name__}"
+        )
+    time = time_dimension(flow)
+    if time is None or flow.ndim > 2:
+        raise InputError(f"a DataArray needs dates and at most one more dimension: {flow.dims}")
+    table: pd.Series[Any] | pd.DataFrame = flow.transpose(time, ...).to_pandas()
+    table.attrs = dict(flow.attrs)
+    return table
+
+
+def gauges_of(flow: Flow, source: str, cleaning: Cleaning, *, keep: bool = False) -> Gauges:
+    """Check a flow and return its records. `source` names it in messages.
+
+    Records that the caller will `keep` must not follow later changes to the flow.
+    """
+    try:
+        table = as_pandas(flow)
+        if table.empty:
+            raise InputError("it is empty")
+        if keep:  # pandas copies on write, but cannot see writes to a DataArray
+            table = table.copy(deep=table is not flow)
+        timeline = Timeline(*timestamps(table.index), cleaning)
+        values = np.ascontiguousarray(np.atleast_2d(table.to_numpy(dtype=np.float64).T))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source}: flow must be numbers ({error})") from None
+
+    if isinstance(table, pd.Series):
+        names = ["flow" if table.name is None else table.name]
+    elif table.columns.has_duplicates:
+        raise InputError(f"{source}: two columns are named {table.columns[table.columns.duplicated()][0]}")
+    else:
+        names = table.columns.tolist()
+    unit = recognise_unit(str(table.attrs.get("units", "")))
+    return Gauges(
+        source,
+        {name: row for row, name in enumerate(names)},
+        # Holding the table is what makes pandas copy before its owner writes.
+        lambda row, _held=table: timeline.record(values[row], unit),
+        named=isinstance(table, pd.DataFrame),
+    )

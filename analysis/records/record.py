@@ -1,0 +1,160 @@
+"""A gauge's flow on a complete daily index, and the way there from dated values."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.compiled import Floats, Integers
+from analysis.errors import InputError, option
+from analysis.records.calendar import DAY, LONGEST_RECORD, day_text, month_of, month_start
+from analysis.records.cleaning import Cleaning
+from analysis.records.gaps import fill_short_gaps
+from analysis.records.markers import mask_markers
+
+_LEAST_OF_A_DAY = 0.8  # share of its usual readings that a daily mean needs
+
+
+@dataclass(slots=True)
+class Record:
+    """Flow on consecutive days, NaN where missing."""
+
+    calendar: str
+    first_day: int
+    flow: Floats
+    marked: int = 0
+    filled: int = 0
+    stamped_late: bool = False
+    unit: str | None = None
+
+
+class Timeline:
+    """Time stamps in any order, checked once for every gauge that shares them."""
+
+    def __init__(self, calendar: str, seconds: Integers, cleaning: Cleaning) -> None:
+        days = seconds // DAY
+        rows = np.arange(len(days))
+        if cleaning.calendar not in (None, calendar):
+            rows, days = _without_leap_days(calendar, days)
+            calendar = "noleap"
+        first, last = cleaning.bounds(calendar)
+        inside = (days >= first) & (days <= last)
+        if not inside.all():
+            rows, days = rows[inside], days[inside]
+
+        self._calendar, self._cleaning = calendar, cleaning
+        self._rows = None if len(rows) == len(seconds) else rows
+        self._seconds = seconds if self._rows is None else seconds[rows]
+        self._first = int(days.min()) if len(days) else 0
+        self._positions = days - self._first
+        self._length = int(self._positions.max(initial=-1)) + 1
+        if self._length > LONGEST_RECORD * 366:
+            raise InputError(
+                f"the dates run from {self._date(0)} to {self._date(self._length - 1)}; the limit "
+                f"is {LONGEST_RECORD} years: correct the date or pass {option('period')}"
+            )
+        self._consecutive = bool((np.diff(days) == 1).all())
+        self._repeats = not self._consecutive and np.bincount(self._positions).max() > 1
+        self._late = bool(len(days) and self._seconds[0] % DAY >= 21 * 3600)
+        if not self._consecutive:
+            _refuse_coarser_than_daily(self._positions)
+
+    def record(self, values: Floats, unit: str | None = None) -> Record:
+        """Lay one gauge's values on the daily index."""
+        if self._rows is not None:
+            values = values[self._rows]
+        values, marked = mask_markers(values, self._cleaning)
+        flow = values
+        if not self._consecutive:
+            positions = self._positions
+            if self._repeats:
+                positions, values = self._one_value_a_day(values)
+            flow = np.full(self._length, np.nan)
+            flow[positions] = values
+        filled = 0
+        if self._cleaning.fill_gaps:
+            flow, filled = fill_short_gaps(flow, self._cleaning.fill_gaps)
+        flow = flow.view()
+        flow.flags.writeable = False  # which also leaves the kernels one array type to compile for
+        return Record(self._calendar, self._first, flow, marked, filled, self._late, unit)
+
+    def _date(self, position: int) -> str:
+        return day_text(self._calendar, self._first + position)
+
+    def _one_value_a_day(self, values: Floats) -> tuple[Integers, Floats]:
+        table = pd.DataFrame({"day": self._positions, "time": self._seconds, "flow": values})
+        table = table.dropna()
+        times_a_day = table.groupby("day")["time"].nunique()
+        usual = times_a_day.median()
+        if usual > 1 and not self._cleaning.daily_mean:
+            raise InputError(
+                f"the data are hourly or otherwise sub-daily ({usual:g} values a day): average "
+                f"them with {option('daily_mean', True)}"
+            )
+        groups = table.groupby(["day", "time"] if usual > 1 else ["day"])["flow"]
+        disagree = groups.min() != groups.max()
+        if disagree.any() and not self._cleaning.duplicates:
+            day = disagree[disagree].index.get_level_values("day")[0]
+            raise InputError(
+                f"duplicate date {self._date(day)} has values that disagree: keep one with "
+                f"{option('duplicates')} first, last or mean"
+            )
+        flow = groups.agg(self._cleaning.duplicates or "first")
+        if usual > 1:
+            flow = flow.groupby("day").mean()[times_a_day >= _LEAST_OF_A_DAY * usual]
+        return flow.index.to_numpy(), flow.to_numpy()
+
+
+def _without_leap_days(calendar: str, days: Integers) -> tuple[Integers, Integers]:
+    if calendar == "360_day":
+        raise InputError("a 360_day calendar has no day-by-day match in any other")
+    months = month_of(calendar, days)
+    within = days - month_start(calendar, months)
+    rows = np.flatnonzero((months % 12 != 1) | (within != 28))
+    return rows, (month_start("noleap", months) + within)[rows]
+
+
+def _refuse_coarser_than_daily(positions: Integers) -> None:
+    steps = np.diff(np.flatnonzero(np.bincount(positions)))
+    if len(steps) > 1 and steps.min() > 1:
+        step = float(np.median(steps))
+        kind = "monthly" if 28 <= step <= 31 else f"about {step:g} days apart"
+        raise InputError(
+            f"the values are {kind}, and these diagnostics need daily flow; if day and month "
+            "were read the wrong way round, set --date-order"
+        )
+
+
+class Gauges(Mapping[Hashable, Record]):
+    """Records by gauge, each made when asked for, so that any number fit in memory."""
+
+    def __init__(
+        self,
+        source: str,
+        keys: Mapping[Hashable, Any],
+        load: Callable[[Any], Record],
+        *,
+        named: bool = True,
+    ) -> None:
+        """`keys` gives the argument of `load` for each gauge. A lone series is not `named`."""
+        self.source, self.named = source, named
+        self._keys, self._load = keys, load
+
+    def __getitem__(self, gauge: Hashable) -> Record:
+        key = self._keys[gauge]
+        try:
+            return self._load(key)
+        except InputError as error:
+            where = f"{self.source}, gauge {gauge}" if self.named else self.source
+            raise InputError(f"{where}: {error}") from None
+
+    def __contains__(self, gauge: object) -> bool:
+        return gauge in self._keys
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)

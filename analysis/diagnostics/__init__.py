@@ -1,0 +1,1 @@
+"""Plain functions of daily flow. They touch no file and draw nothing."""

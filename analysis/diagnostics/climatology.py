@@ -1,0 +1,113 @@
+"""The mean annual hydrograph: as a regime, and as the benchmark that a model should beat."""
+
+import numpy as np
+
+from analysis.compiled import Floats, Integers, kernel
+from analysis.diagnostics import scores
+from analysis.diagnostics.settings import min_years_advice
+from analysis.records.calendar import WaterYears
+
+
+@kernel
+def _add_up(flow: Floats, day_number: Integers, totals: Floats, counts: Floats) -> None:
+    t = 0
+    while t < len(flow):  # a calendar year at a time, which runs on vectors
+        first = day_number[t]
+        values, total, count = flow[t : t + len(totals) - first], totals[first:], counts[first:]
+        for day in range(len(values)):
+            value = values[day]
+            total[day] += value if value == value else 0.0
+            count[day] += 1.0 if value == value else 0.0
+        t += len(values)
+
+
+@kernel
+def repeat_regime(regime: Floats, day_number: Integers, target: Floats) -> Floats:
+    """Write the value of each day's number into `target`, for consecutive days."""
+    t = 0
+    while t < len(target):
+        values = regime[day_number[t] :]
+        days = target[t : t + len(values)]
+        for day in range(len(days)):
+            days[day] = values[day]
+        t += len(days)
+    return target
+
+
+def day_totals(flow: Floats, day_number: Integers, year_length: int) -> tuple[Floats, Floats]:
+    """Return the sum and the count of the observed days with each day number.
+
+    The days must be consecutive, with NaN for the missing ones.
+    """
+    totals, counts = np.zeros(year_length), np.zeros(year_length)
+    _add_up(flow, day_number, totals, counts)
+    return totals, counts
+
+
+def day_means(flow: Floats, day_number: Integers, year_length: int) -> Floats:
+    """Return the mean flow of each day number, NaN for one that was never observed."""
+    means: Floats = scores.ratio(*day_totals(flow, day_number, year_length))
+    return means
+
+
+@kernel
+def _other_years_means(
+    flow: Floats, day_number: Integers, edges: Integers, totals: Floats, counts: Floats
+) -> Floats:
+    prediction = np.empty(len(flow))
+    own, own_count = np.empty(len(totals)), np.empty(len(totals))
+    for year in range(len(edges) - 1):
+        days = slice(edges[year], edges[year + 1])
+        own[:] = 0
+        own_count[:] = 0
+        _add_up(flow[days], day_number[days], own, own_count)
+        for day in range(len(totals)):
+            others = counts[day] - own_count[day]
+            mean = (totals[day] - own[day]) / others
+            own[day] = mean if others else np.nan
+        repeat_regime(own, day_number[days], prediction[days])
+    return prediction
+
+
+def leave_one_out(flow: Floats, years: WaterYears, min_years: int, notes: list[str]) -> Floats:
+    """Predict each water year by the day-number means of all the others."""
+    totals, counts = day_totals(flow, years.day_number, years.year_length)
+    times = int(counts.min())
+    if times < min_years:
+        # Whole water years that begin in a leap year see one day number once less.
+        times = max(times, int(np.isfinite(np.add.reduceat(flow, years.edges[:-1])).sum()))
+    if times < min_years:
+        notes.append(
+            f"No climatology: some days of the year are observed {times} times and "
+            f"{min_years} are needed; {min_years_advice(times)}."
+        )
+        return np.full(len(flow), np.nan)
+    return _other_years_means(flow, years.day_number, years.edges, totals, counts)
+
+
+def benchmark(climatology: scores.Moments) -> dict[str, float]:
+    """Score the climatology's prediction."""
+    return {"nse_climatology": scores.nse(climatology), "kge_climatology": scores.kge(climatology)}
+
+
+def benchmark_efficiency(model: scores.Moments, climatology: scores.Moments) -> float:
+    """BE = 1 − SSE(simulation) / SSE(climatology) (Schaefli and Gupta 2007), on the same days."""
+    if not climatology.squared_error > 1e-24 * climatology.spread_observed > 0:
+        return np.nan
+    return float(1 - model.squared_error / climatology.squared_error)
+
+
+def kge_of_climatology(fraction_seasonal: Floats) -> Floats:
+    """Return the KGE′ of a climatology that is not cross-validated, whose NSE is this fraction."""
+    return np.asarray(1 - np.sqrt(2) * (1 - np.sqrt(fraction_seasonal)))
+
+
+def seasonality_indices(flow: Floats, years: WaterYears) -> dict[str, float]:
+    """Return the regime's coefficient of variation and its concentration index."""
+    regime = day_means(flow, years.day_number, years.year_length)
+    monthly = np.add.reduceat(flow, years.month_edges[:-1]) / np.diff(years.month_edges)
+    months = day_means(monthly, np.arange(len(monthly)) % 12, 12)
+    return {
+        "regime_cv": scores.ratio(regime.std(ddof=1), regime.mean()),
+        "regime_concentration": 100 * scores.ratio(months @ months, months.sum() ** 2),
+    }

@@ -1,0 +1,98 @@
+"""The three ways to decompose one record: Fourier, STL and classical."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.compiled import Floats, Integers
+from analysis.diagnostics.climatology import day_means, day_totals
+from analysis.diagnostics.decomposition import split, usable_window, varies
+from analysis.diagnostics.settings import Settings, min_years_advice
+from analysis.errors import InputError, option
+from analysis.records.calendar import WaterYears
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The days decomposed, their variance fractions, and a way to the three series."""
+
+    positions: Integers
+    fractions: Floats
+    series: Callable[[], tuple[Floats, Floats, Floats]]
+
+
+def _fourier(flow: Floats, years: WaterYears, settings: Settings, notes: list[str]) -> Parts | None:
+    if (window := usable_window(flow, years, settings.min_years, notes)) is None:
+        return None
+    components = split(flow, years, window, settings.cutoff)
+    squares = np.array(components.sums_of_squares(about_mean=True))
+    total = squares.sum() if varies(flow[window], notes) else np.nan
+    return Parts(np.arange(window.start, window.stop), squares / total, components.series)
+
+
+def _from_series(
+    positions: Integers, flow: Floats, seasonal: Floats, interannual: Floats, notes: list[str]
+) -> Parts:
+    series = seasonal, interannual, flow - seasonal - interannual
+    total = flow.var() if varies(flow, notes) else np.nan
+    return Parts(positions, np.var(series, axis=1) / total, lambda: series)
+
+
+def _stl(flow: Floats, years: WaterYears, settings: Settings, notes: list[str]) -> Parts | None:
+    """Seasonal–trend decomposition by loess (Cleveland et al. 1990)."""
+    from statsmodels.tsa.seasonal import STL
+
+    if (window := usable_window(flow, years, settings.min_years, notes)) is None:
+        return None
+    # STL needs years of one length: the two days that share a day number become their mean.
+    firsts = np.flatnonzero(np.diff(years.day_number[window], prepend=-1))
+    merged = np.add.reduceat(flow[window], firsts) / np.diff(firsts, append=len(flow[window]))
+    positions, period = window.start + firsts, years.year_length
+    span = period + 1 + period % 2  # statsmodels wants it odd and above the period
+    jump = -(-span // 10)
+    fit = STL(
+        merged,
+        period=period,
+        seasonal=7,
+        seasonal_deg=0,
+        trend=span,
+        low_pass=span,
+        trend_jump=jump,
+        low_pass_jump=jump,
+    ).fit(inner_iter=2, outer_iter=0)
+    day_number = years.day_number[positions]
+    seasonal = day_means(fit.seasonal, day_number, period)[day_number]
+    return _from_series(positions, merged, seasonal, fit.trend + fit.seasonal - seasonal, notes)
+
+
+def _classical(flow: Floats, years: WaterYears, settings: Settings, notes: list[str]) -> Parts | None:
+    """Take the centred one-year moving mean as interannual (Kendall and Stuart 1966)."""
+    period = years.year_length
+    interannual = np.full(len(flow), np.nan)
+    moving = np.convolve(flow, np.ones(period), mode="valid") / period
+    interannual[period // 2 :][: len(moving)] = moving
+    totals, counts = day_totals(flow - interannual, years.day_number, period)
+    if (times := int(counts.min())) < settings.min_years:
+        notes.append(
+            f"No decomposition: the moving mean covers some days of the year {times} times and "
+            f"{settings.min_years} are needed; {min_years_advice(times)}."
+        )
+        return None
+    kept = np.flatnonzero(~np.isnan(interannual))
+    seasonal = (totals / counts)[years.day_number[kept]]
+    return _from_series(kept, flow[kept], seasonal, interannual[kept], notes)
+
+
+METHODS = {"fourier": _fourier, "stl": _stl, "classical": _classical}
+
+
+def decompose(
+    flow: Floats, years: WaterYears, settings: Settings, method: str, notes: list[str]
+) -> Parts:
+    """Decompose a record by the named method. One that is too short gives no days, and NaN."""
+    if method not in METHODS:
+        raise InputError(f"{option('method')} is one of {', '.join(METHODS)}, not {method!r}")
+    nothing = np.empty(0)
+    undefined = Parts(np.arange(0), np.full(3, np.nan), lambda: (nothing, nothing, nothing))
+    return METHODS[method](flow, years, settings, notes) or undefined

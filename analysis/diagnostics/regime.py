@@ -1,0 +1,62 @@
+"""How seasonal is a river, and how well does its own climatology predict it?"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.compiled import Floats
+from analysis.diagnostics import climatology
+from analysis.diagnostics.audit import coverage
+from analysis.diagnostics.decomposition import FRACTIONS
+from analysis.diagnostics.methods import decompose
+from analysis.diagnostics.scores import moments
+from analysis.diagnostics.settings import HIGHLY_SEASONAL, Settings
+from analysis.diagnostics.split_sample import split_sample
+from analysis.records.calendar import WaterYears
+from analysis.records.pairing import in_water_years, overlap
+from analysis.records.record import Record
+
+
+def regime_of(
+    record: Record,
+    settings: Settings,
+    method: str = "fourier",
+    weather: Mapping[str, Record] | None = None,
+    seed: int = 1,
+) -> dict[str, Any]:
+    """Return one gauge's row. With `weather`, it includes the differential split sample."""
+    notes: list[str] = []
+    years, (flow,) = in_water_years([record], settings.water_year_start)
+    fractions = decompose(flow, years, settings, method, notes).fractions
+    prediction = climatology.leave_one_out(flow, years, settings.min_years, notes)
+    row: dict[str, Any] = {
+        **dict(zip(FRACTIONS, fractions, strict=True)),
+        **climatology.benchmark(moments(flow, prediction)),
+        **climatology.seasonality_indices(flow, years),
+    }
+    if np.isnan(row["kge_climatology"]) and not np.isnan(prediction).all():
+        notes.append("No score for the climatology: it or the flow is constant, or has no mean.")
+    if np.isnan(row["regime_cv"] + row["regime_concentration"]):
+        notes.append("No seasonality index: part of the year is never observed, or nothing flows.")
+    if weather:
+        daily = {name: _on_days(series, record, years) for name, series in weather.items()}
+        row |= split_sample(flow, daily, years, seed, notes)
+    counts = {"days_marked": record.marked, "days_filled": record.filled}
+    return row | coverage(flow, years) | counts | {"notes": " ".join(notes)}
+
+
+def _on_days(weather: Record, flow: Record, years: WaterYears) -> Floats:
+    daily = np.full(years.edges[-1], np.nan)
+    first, (values, _) = overlap([weather, Record(flow.calendar, years.first_day, daily)])
+    daily[first - years.first_day :][: len(values)] = values
+    return daily
+
+
+def regime_table(rows: Mapping[Any, Mapping[str, Any]]) -> pd.DataFrame:
+    """Gather the rows of several gauges."""
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="gauge"))
+    fraction = table["fraction_seasonal"]
+    table.insert(3, "highly_seasonal", (fraction > HIGHLY_SEASONAL).astype("boolean").mask(fraction.isna()))
+    return table

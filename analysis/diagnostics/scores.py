@@ -1,0 +1,179 @@
+"""NSE, KGE′ and their kin, all from one pass over the paired days.
+
+The formulas take numbers or arrays, so that resampled years are scored by the same code.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analysis.compiled import Floats, Integers, kernel, reduction
+from analysis.diagnostics.extrema import value_range
+from analysis.records.gaps import gap_free_runs
+
+
+class Moments(NamedTuple):
+    """Sums over the paired days of o and s, each measured from its origin."""
+
+    days: Any
+    o: Any
+    s: Any
+    oo: Any
+    ss: Any
+    os: Any
+    squared_error: Any
+    origin_o: Any
+    origin_s: Any
+
+    @property
+    def mean_observed(self) -> Any:
+        """The mean of the observed flow."""
+        return self.origin_o + ratio(self.o, self.days)
+
+    @property
+    def spread_observed(self) -> Any:
+        """The sum of squares of the observed flow about its mean."""
+        return self.oo - ratio(self.o**2, self.days)
+
+
+def ratio(numerator: Any, denominator: Any) -> Any:
+    """Divide, with NaN for a zero denominator."""
+    if type(denominator) is np.ndarray:
+        return _ratios(numerator, denominator)
+    return numerator / denominator if denominator else numerator * np.nan
+
+
+@kernel
+def _ratios(numerator: Floats, denominator: Floats) -> Floats:
+    quotient = numerator / denominator
+    for i in range(len(quotient)):
+        if denominator[i] == 0:
+            quotient[i] = np.nan
+    return quotient
+
+
+@reduction
+def _sums(observed: Floats, simulated: Floats, origin_o: float, origin_s: float) -> tuple[float, ...]:
+    days = sum_o = sum_s = oo = ss = os = squared_error = 0.0
+    for t in range(len(observed)):
+        error = simulated[t] - observed[t]
+        paired = error == error
+        o = observed[t] - origin_o if paired else 0.0
+        s = simulated[t] - origin_s if paired else 0.0
+        error = error if paired else 0.0
+        days += 1.0 if paired else 0.0
+        sum_o += o
+        sum_s += s
+        oo += o * o
+        ss += s * s
+        os += o * s
+        squared_error += error * error
+    return days, sum_o, sum_s, oo, ss, os, squared_error, origin_o, origin_s
+
+
+@kernel
+def _origins(observed: Floats, simulated: Floats) -> tuple[float, float]:
+    # Measuring from the first pair keeps one pass accurate, and a constant's variance exactly 0.
+    for t in range(len(observed)):
+        if not np.isnan(simulated[t] - observed[t]):
+            return observed[t], simulated[t]
+    return 0.0, 0.0
+
+
+@kernel
+def _sums_between(observed: Floats, simulated: Floats, edges: Integers) -> Floats:
+    origin_o, origin_s = _origins(observed, simulated)
+    table = np.empty((9, len(edges) - 1))
+    for part in range(len(edges) - 1):
+        o, s = observed[edges[part] : edges[part + 1]], simulated[edges[part] : edges[part + 1]]
+        sums = _sums(o, s, origin_o, origin_s)
+        for row in range(9):
+            table[row, part] = sums[row]
+    return table
+
+
+@kernel
+def paired_sums(observed: Floats, simulated: Floats) -> tuple[float, ...]:
+    """Return the fields of `Moments`, for other kernels."""
+    origin_o, origin_s = _origins(observed, simulated)
+    return _sums(observed, simulated, origin_o, origin_s)
+
+
+def moments(observed: Floats, simulated: Floats) -> Moments:
+    """Sum over the days on which both series have a value."""
+    return Moments._make(paired_sums(observed, simulated))
+
+
+def moments_between(observed: Floats, simulated: Floats, edges: Integers) -> Moments:
+    """Sum between each two edges, from shared origins, so that the parts can be added."""
+    return Moments(*_sums_between(observed, simulated, edges))
+
+
+def nse(sums: Moments) -> Any:
+    """NSE = 1 − Σ(s − o)² / Σ(o − ō)² (Nash and Sutcliffe 1970)."""
+    return 1 - ratio(sums.squared_error, sums.spread_observed)
+
+
+def kge_parts(sums: Moments) -> dict[str, Any]:
+    """KGE′ = 1 − √((r − 1)² + (β − 1)² + (γ − 1)²) (Kling et al. 2012), with r, β and γ."""
+    deviation_o = abs(sums.spread_observed) ** 0.5
+    deviation_s = abs(sums.ss - ratio(sums.s**2, sums.days)) ** 0.5
+    r = ratio(sums.os - ratio(sums.o * sums.s, sums.days), deviation_o * deviation_s)
+    beta = ratio(sums.origin_s + ratio(sums.s, sums.days), sums.mean_observed)
+    gamma = ratio(ratio(deviation_s, deviation_o), beta)
+    kge = 1 - ((r - 1) ** 2 + (beta - 1) ** 2 + (gamma - 1) ** 2) ** 0.5
+    return {"kge": kge, "kge_r": r, "kge_beta": beta, "kge_gamma": gamma}
+
+
+def kge(sums: Moments) -> Any:
+    """KGE′ alone."""
+    return kge_parts(sums)["kge"]
+
+
+def low_flow_offset(sums: Moments) -> float:
+    """Return ε, 1 % of the mean observed flow, which keeps 1/Q and ln Q finite in any unit."""
+    return float(0.01 * sums.mean_observed)
+
+
+@kernel
+def _inverse(flow: Floats, offset: float) -> tuple[Floats, bool]:
+    inverse, undefined = np.empty(len(flow)), 0
+    for t in range(len(flow)):
+        inverse[t] = 1 / (flow[t] + offset)
+        undefined += flow[t] + offset <= 0
+    return inverse, undefined == 0
+
+
+@kernel
+def _range(flow: Floats) -> float:
+    lowest, highest = np.inf, -np.inf
+    for start, stop in gap_free_runs(flow):
+        low, high = value_range(flow[start:stop])
+        lowest, highest = min(lowest, low), max(highest, high)
+    return highest - lowest
+
+
+def why_undefined(sums: Moments) -> str:
+    """Give the reason why NSE or KGE′ is NaN."""
+    if not sums.days:
+        return "no day has both an observed and a simulated value"
+    if not sums.spread_observed:
+        return "the observed flow is constant"
+    return "a mean flow is zero" if sums.ss else "the simulated flow is constant"
+
+
+def scores(observed: Floats, simulated: Floats, sums: Moments, notes: list[str]) -> dict[str, float]:
+    """Score two series that share their gaps. Reasons for NaN are added to `notes`."""
+    row = {"nse": nse(sums), **kge_parts(sums), "kge_inverse": np.nan}
+    if math.isnan(row["kge"]):
+        notes.append(f"No {'NSE or ' * math.isnan(row['nse'])}KGE′: {why_undefined(sums)}.")
+    offset = low_flow_offset(sums)
+    inverse_o, defined_o = _inverse(observed, offset)
+    inverse_s, defined_s = _inverse(simulated, offset)
+    if defined_o and defined_s:
+        row["kge_inverse"] = kge(moments(inverse_o, inverse_s))
+    elif sums.spread_observed > 0:
+        notes.append("No kge_inverse: negative flow takes Q + ε to zero or below.")
+    rmse = ratio(sums.squared_error, sums.days) ** 0.5
+    return row | {"nrmse": ratio(rmse, _range(observed)), "epsilon": offset}

@@ -1,0 +1,72 @@
+"""The low end of a series' Fourier transform."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
+
+from analysis.compiled import Floats, kernel
+
+Spectrum = NDArray[np.complex128]
+
+# Over a block of 128 days, a wave of up to 2 cycles a year is a polynomial of degree 19 to
+# rounding. So each block can be replaced by weights at 20 points, whatever the frequency.
+_CYCLE_DAYS = 256  # block length × cutoff
+_POINTS = 20
+# The shortcut costs days × bins. Past these limits a full FFT is cheaper.
+_MOST_BINS = 400
+_HIGHEST_CUTOFF = 5
+
+
+@lru_cache
+def _interpolation(block: int) -> tuple[Floats, Floats]:
+    """Return Chebyshev points in a block, and the weight of each day at each of them."""
+    points = chebyshev.chebpts1(_POINTS)
+    at_points = chebyshev.chebvander(points, _POINTS - 1)
+    at_days = chebyshev.chebvander(np.linspace(-1, 1, block), _POINTS - 1)
+    return (points + 1) * (block - 1) / 2, at_days @ np.linalg.inv(at_points)
+
+
+@lru_cache(maxsize=16)
+def _waves(days: int, count: int, block: int) -> tuple[Floats, Spectrum]:
+    """Return each bin's wave at the points of a block, and at the start of each block."""
+    bins = np.arange(count)
+    within = np.exp(-2j * np.pi / days * np.outer(_interpolation(block)[0], bins))
+    starts = np.exp(-2j * np.pi / days * (np.outer(np.arange(0, days, block), bins) % days))
+    return within.view(np.float64), starts
+
+
+def bins_below(series: Floats, cutoff: float, year_length: int) -> Spectrum:
+    """Return the bins k of the unpadded transform with year_length · k / n below the cutoff."""
+    days = len(series)
+    count = max(1, math.ceil(round(cutoff * days / year_length, 9)))
+    if count > _MOST_BINS or cutoff > _HIGHEST_CUTOFF:
+        return np.fft.rfft(series)[:count]
+    block = int(_CYCLE_DAYS / max(cutoff, 2))
+    within, starts = _waves(days, count, block)
+    whole, weights = days // block, _interpolation(block)[1]
+    at_points = np.empty((len(starts), _POINTS))
+    np.dot(series[: whole * block].reshape(whole, block), weights, out=at_points[:whole])
+    at_points[whole:] = series[whole * block :].dot(weights[: days % block])
+    return _join(at_points.dot(within).view(np.complex128), starts)
+
+
+@kernel
+def _join(by_block: Spectrum, starts: Spectrum) -> Spectrum:
+    bins = np.zeros(starts.shape[1], dtype=np.complex128)
+    for block in range(len(starts)):
+        for k in range(len(bins)):
+            bins[k] += by_block[block, k] * starts[block, k]
+    return bins
+
+
+def sum_of_squares(bins: Spectrum, days: int) -> float:
+    """Return Σx² of the series that has only these bins, by Parseval's theorem."""
+    return (2 * float(np.vdot(bins, bins).real) - float(bins[0].real) ** 2) / days
+
+
+def synthesise(bins: Spectrum, days: int) -> Floats:
+    """Return the series that has only these bins."""
+    return np.fft.irfft(bins, days)

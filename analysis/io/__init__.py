@@ -1,0 +1,1 @@
+"""Users’ files, the published data sets, and downloads."""

@@ -1,0 +1,32 @@
+"""All the stages, and the way to a study."""
+
+from pathlib import Path
+
+from analysis.errors import InputError
+from analysis.figures.plates import PLATES
+from analysis.study.file import read_study, study_path
+from analysis.study.published_models import PUBLISHED_MODELS
+from analysis.study.raw_flow import AGREEMENT, PREVAH, REGIMES
+from analysis.study.study import Study
+from analysis.study.world import WORLD
+
+STAGES = (WORLD, PUBLISHED_MODELS, PREVAH, REGIMES, AGREEMENT, PLATES)
+
+
+def open_study(study: str | Path = "camels", **diagnostics: float | None) -> Study:
+    """Open a study file, or the shipped "camels" or "paper".
+
+    Keywords such as `threshold=0.6` replace keys of its `[diagnostics]` table, unless None.
+
+    >>> import analysis
+    >>> int(analysis.open_study().result("world")["summary"].loc["gauges", "value"])
+    28406
+    """
+    path = study_path(study)
+    settings = read_study(path, {key: value for key, value in diagnostics.items() if value is not None})
+    if settings.folders:
+        from analysis.io.datasets import descriptions
+
+        if unknown := settings.folders.keys() - {"published-tables", *descriptions()}:
+            raise InputError(f"{path}: folders.{min(unknown)}: unknown key; the data sets are {', '.join(descriptions())}")
+    return Study(settings, STAGES)

@@ -1,0 +1,1 @@
+"""The notebook runner, the site, and the evaluation report."""

@@ -1,0 +1,1 @@
+"""The study file, its stages and the store of their results."""

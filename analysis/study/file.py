@@ -1,0 +1,97 @@
+"""The study file: a TOML table of data, settings and seeds. An unknown key is an error."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from analysis.errors import InputError
+from analysis.paths import DATA
+
+FORMAT_VERSION = 1
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Cutoff = Annotated[float, Field(gt=0, lt=180)]
+Years = Annotated[int, Field(ge=2)]
+Index = Literal["regime_concentration", "regime_cv", "aridity_seasonality", "snow_fraction"]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Diagnostics(_Table):
+    """The settings of `analysis.evaluate`, and the seasonal fraction that splits the gauges."""
+
+    water_year_start: Annotated[int, Field(ge=1, le=12)] = 10
+    min_years: Years = 10
+    cutoff: Cutoff = 2.0
+    threshold: Share = 0.5
+
+
+class World(_Table):
+    """The global figures: from the authors' tables, or from the user's copies of the data sets."""
+
+    source: Literal["published", "datasets"] = "published"
+    article_gauges_only: bool = True
+    cell_km2: Annotated[float, Field(ge=100)] = 2500.0
+
+
+class Robustness(_Table):
+    """The values that the robustness chapter tries."""
+
+    thresholds: list[Share] = [0.4, 0.5, 0.6]
+    cutoffs: list[Cutoff] = [1.0, 2.0, 3.0, 4.0]
+    record_years: Annotated[list[Annotated[int, Field(ge=10)]], Field(min_length=1)] = [10, 15, 20, 30]
+    indices: dict[Index, float] = {
+        "regime_concentration": 15.0,
+        "regime_cv": 1.0,
+        "aridity_seasonality": 1.0,
+        "snow_fraction": 0.5,
+    }
+
+
+class StudyFile(_Table):
+    """A study. Every key has the value of the `camels` study unless the file sets it."""
+
+    format: Literal[1] = 1
+    name: str = "custom"
+    seed: Annotated[int, Field(ge=0)] = 1
+    diagnostics: Diagnostics = Diagnostics()
+    world: World = World()
+    robustness: Robustness = Robustness()
+    folders: dict[str, Path] = {}
+
+
+def study_path(study: str | Path) -> Path:
+    """Return a study's file, given that or the name of a shipped study."""
+    shipped = {path.stem: path for path in (DATA / "studies").glob("*.toml")}
+    if Path(study).is_file():
+        return Path(study).resolve()
+    if str(study) not in shipped:
+        raise InputError(f"{study}: there is no such study file; shipped are {' and '.join(sorted(shipped))}")
+    return shipped[str(study)]
+
+
+def read_study(path: Path, diagnostics: dict[str, Any]) -> StudyFile:
+    """Read and check a study, with some of its diagnostics settings replaced."""
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: it is not TOML in UTF-8: {error}") from None
+    if isinstance(version := content.get("format"), int) and version > FORMAT_VERSION:
+        raise InputError(f"{path}: it has format {version}, from a later release: upgrade Beyond NSE")
+    try:
+        study = StudyFile.model_validate(content)
+        changed = Diagnostics.model_validate(study.diagnostics.model_dump() | diagnostics)
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, e['loc']))}: {'unknown key' if e['type'] == 'extra_forbidden' else e['msg']}"
+            for e in error.errors()
+        )
+        raise InputError(f"{path}: {'; '.join(problems)}") from None
+    # A shipped study cannot know where the user's data are: it looks under the working folder.
+    base = Path.cwd() if path.is_relative_to(DATA) else path.parent
+    folders = {name: base / folder.expanduser() for name, folder in study.folders.items()}
+    return study.model_copy(update={"diagnostics": changed, "folders": folders})

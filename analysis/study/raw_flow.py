@@ -1,0 +1,160 @@
+"""The stages that apply our own diagnostics to raw flow."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.diagnostics.comparison import metrics_of
+from analysis.diagnostics.decomposition import FRACTIONS
+from analysis.diagnostics.regime import regime_of, regime_table
+from analysis.diagnostics.settings import Settings
+from analysis.diagnostics.skill import measure_skill
+from analysis.progress import tracked
+from analysis.records.cleaning import Cleaning
+from analysis.records.gaps import longest_run
+from analysis.records.pairing import Pairs
+from analysis.records.record import Gauges, Record
+from analysis.records.units import Units
+from analysis.study.file import StudyFile
+from analysis.study.stage import Result, Run, Stage
+
+if TYPE_CHECKING:
+    from analysis.io.datasets import Dataset
+
+US_FLOW = ("*_streamflow_qc.txt", "camels_topo.txt")
+SWISS_FLOW = ("*_obs_based_*", "*_topographic_*")
+TEST_DECADE = ("1989-10-01", "1999-09-30")  # of the published US models
+
+
+def _dataset(name: str, folder: Path) -> "Dataset":
+    from analysis.io.datasets import Dataset
+
+    return Dataset(name, folder)
+
+
+def observed_flow(run: Run, name: str) -> Gauges:
+    """Return a data set's flow."""
+    return _dataset(name, run.folder(name)).flow()
+
+
+def _last_years(record: Record, years: int) -> Record | None:
+    """Return the end of a record's window, if it has that many years."""
+    window, days = longest_run(record.flow), round(years * 365.25)
+    if window.stop - window.start < days:
+        return None
+    start = window.stop - days
+    return replace(record, first_day=record.first_day + start, flow=record.flow[start : window.stop])
+
+
+def _weather(dataset: "Dataset") -> dict[str, Gauges]:
+    if dataset.name == "camels-ch":
+        series = dataset.read("flow", ["precipitation", "tmean"])
+        return {"precipitation": series["precipitation"], "temperature": series["tmean"]}
+    if dataset.name == "camels-us":
+        series = dataset.read("weather", ["precipitation", "tmin", "tmax"])
+
+        def mean(gauge: str) -> Record:
+            low, high = series["tmin"][gauge], series["tmax"][gauge]
+            return replace(low, flow=(low.flow + high.flow) / 2)
+
+        temperature = Gauges(dataset.name, {gauge: gauge for gauge in series["tmin"]}, mean)
+        return {"precipitation": series["precipitation"], "temperature": temperature}
+    return {}
+
+
+def _regimes_of(run: Run, name: str, settings: Settings, cutoffs: list[float], lengths: list[int], seed: int) -> pd.DataFrame:
+    dataset = _dataset(name, run.folder(name))
+    flow, weather, rows = dataset.flow(), _weather(dataset), {}
+    for gauge in tracked(list(flow), name):
+        record = flow[gauge]
+        own_weather = {kind: series[gauge] for kind, series in weather.items() if gauge in series}
+        rows[gauge, "base", 0.0] = regime_of(record, settings, weather=own_weather, seed=seed)
+        for method in ("stl", "classical"):
+            rows[gauge, method, 0.0] = regime_of(record, settings, method)
+        for cutoff in cutoffs:
+            rows[gauge, "cutoff", cutoff] = regime_of(record, replace(settings, cutoff=cutoff))
+        if _last_years(record, max(lengths)):  # so that every length has the same gauges
+            for years in lengths:
+                end = _last_years(record, years) or record
+                rows[gauge, "years", float(years)] = regime_of(end, replace(settings, min_years=min(years, settings.min_years)))
+    table = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["gauge", "variant", "value"]))
+    return table.filter(regex="^(fraction|nse)_")
+
+
+def _regimes(run: Run, diagnostics: dict[str, Any], cutoffs: list[float], record_years: list[int], seed: int) -> Result:
+    compute = partial(_regimes_of, run, settings=Settings(**diagnostics), cutoffs=cutoffs, lengths=record_years, seed=seed)
+    parts = {name: run.part(name, partial(compute, name)) for name in run.inputs}
+    return {"regimes": pd.concat(parts, names=["dataset"]).reset_index(["variant", "value"])}
+
+
+def _prevah(run: Run, diagnostics: dict[str, Any], cutoffs: list[float], record_years: list[int]) -> Result:
+    dataset, settings = _dataset("camels-ch", run.folder("camels-ch")), Settings(**diagnostics)
+    simulated = dataset.read("simulated", ["flow"])["flow"]
+    pairs = list(Pairs(dataset.flow(), {"CH-PREVAH (ours)": simulated}, Units()))
+    variants = {("cutoff", cutoff): (pairs, replace(settings, cutoff=cutoff)) for cutoff in cutoffs}
+    long = [pair for pair in pairs if _last_years(pair.observed, max(record_years))]
+    for years in record_years if long else ():
+        ends = [replace(pair, observed=_last_years(pair.observed, years) or pair.observed) for pair in long]
+        variants["years", float(years)] = ends, replace(settings, min_years=min(years, settings.min_years))
+    tables = {}
+    for variant, (chosen, how) in variants.items():
+        skill = measure_skill(chosen, how)
+        metrics = metrics_of(skill.scores, skill.signature_skill)
+        tables[variant] = metrics.join(skill.scores[["fraction_seasonal", "benchmark_efficiency"]])
+    return {"metrics": pd.concat(tables, names=["variant", "value"]).reset_index(["variant", "value"])}
+
+
+def _agreement(run: Run) -> Result:
+    from analysis.io.published import PublishedTables, join_key
+
+    tables = PublishedTables(run.folder("published-tables"))
+    gauges, benchmark = tables.gauges(), [*FRACTIONS, "nse_climatology"]
+    us, swiss = (_dataset(name, run.folder(name)) for name in ("camels-us", "camels-ch"))
+    checks = {
+        "CAMELS-US, test decade": (us.flow(Cleaning(TEST_DECADE)), 10, tables.models().loc["US-LSTM"], benchmark),
+        "CAMELS-US, whole record": (us.flow(), 1, gauges.loc["camels-us"], benchmark),
+        "CAMELS-CH, whole record": (swiss.flow(), 1, gauges.loc["camels-ch"], FRACTIONS),
+    }
+    rows = {}
+    for name, (flow, start_month, theirs, columns) in checks.items():
+        shared = [gauge for gauge in flow if join_key(gauge) in theirs.index]
+        ours = regime_table({join_key(g): regime_of(flow[g], Settings(start_month)) for g in shared})
+        a, b = ours[columns].to_numpy(), theirs.loc[ours.index, columns].to_numpy()
+        rows[name] = {
+            "gauges": len(shared),
+            "values": np.isfinite(a - b).sum(),
+            "defined_in_one": (np.isnan(a) != np.isnan(b)).sum(),
+            "largest_difference": np.nanmax(np.abs(a - b)),
+        }
+    return {"agreement": pd.DataFrame(rows).T}
+
+
+def _variants(study: StudyFile) -> dict[str, Any]:
+    return {
+        "diagnostics": study.diagnostics.model_dump(include={"water_year_start", "min_years"}),
+        "cutoffs": sorted({*study.robustness.cutoffs, study.diagnostics.cutoff}),
+        "record_years": sorted(study.robustness.record_years),
+    }
+
+
+REGIMES = Stage(
+    "regimes",
+    "the US, Swiss and Amazon gauges by every method, cutoff and record length",
+    _regimes,
+    lambda study: _variants(study) | {"seed": study.seed},
+    lambda _: {"camels-us": (*US_FLOW, "*_forcing_leap.txt"), "camels-ch": SWISS_FLOW, "amazon": ()},
+    2,
+)
+PREVAH = Stage("prevah", "PREVAH scored from the raw Swiss series", _prevah, _variants, lambda _: {"camels-ch": ()}, 0.2)
+AGREEMENT = Stage(
+    "agreement",
+    "our values from raw flow against the published ones",
+    _agreement,
+    lambda _: {},
+    lambda _: {"published-tables": (), "camels-us": US_FLOW, "camels-ch": SWISS_FLOW},
+    1,
+)

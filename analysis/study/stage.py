@@ -1,0 +1,81 @@
+"""A stage: what it computes, from which settings and files, and the fingerprint of those."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.io import downloads
+from analysis.study.file import StudyFile
+
+Result = dict[str, Any]  # DataFrames, and PNG images as bytes
+Inputs = Mapping[str, tuple[str, ...]]  # patterns of file names by collection; none means all
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`compute` is given a `Run` and the stage's settings, and sees nothing else of the study.
+
+    Raise `revision` whenever a change to the code changes the result.
+    """
+
+    name: str
+    summary: str
+    compute: Callable[..., Result]
+    settings: Callable[[StudyFile], dict[str, Any]]
+    inputs: Callable[[StudyFile], Inputs]
+    minutes: float
+    revision: int = 1
+
+    def fingerprint(self, study: StudyFile) -> str:
+        """Identify the result by all that it depends on. No download has to be present."""
+        files = {name: _checksums(study, name, patterns) for name, patterns in self.inputs(study).items()}
+        text = json.dumps([self.name, self.revision, self.settings(study), files], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+    def to_download(self, study: StudyFile) -> int:
+        """Return the bytes that are still to be fetched."""
+        wanted = [item for item in self.inputs(study).items() if item[0] not in study.folders]
+        files = (entry for name, patterns in wanted for entry in downloads.entries(name, *patterns))
+        return sum(entry.size for entry in files if not entry.local.exists())
+
+
+def _checksums(study: StudyFile, name: str, patterns: tuple[str, ...]) -> list[Any]:
+    if (folder := study.folders.get(name)) is None:
+        return [entry.sha256 for entry in downloads.entries(name, *patterns)]
+    if not folder.is_dir():
+        raise InputError(f"folders.{name}: there is no folder {folder}; put the data there or change the study")
+    # Hashing gigabytes would take longer than the stage, so size and time stand in.
+    files = ((path, path.stat()) for path in sorted(folder.rglob("*")) if path.is_file())
+    return [(path.relative_to(folder).as_posix(), s.st_size, s.st_mtime_ns) for path, s in files]
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a stage reads from, and where it saves as it goes."""
+
+    inputs: Inputs
+    folders: Mapping[str, Path]
+    checkpoints: Path
+
+    def folder(self, name: str) -> Path:
+        """Return the user's folder for an input, or fetch it."""
+        patterns = self.inputs[name]
+        return self.folders.get(name) or downloads.fetch(name, *patterns)
+
+    def part(self, name: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """Compute a table, unless a run that was interrupted already did."""
+        saved = self.checkpoints / f"{name}.parquet"
+        if not saved.exists():
+            table = compute()
+            self.checkpoints.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.checkpoints) as scratch:
+                table.to_parquet(Path(scratch, saved.name))
+                Path(scratch, saved.name).replace(saved)
+        return pd.read_parquet(saved)

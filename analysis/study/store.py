@@ -1,0 +1,62 @@
+"""Stored results: a folder per stage and fingerprint, with tables, images and their provenance."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.errors import AnalysisError
+from analysis.study.stage import Result
+
+FORMAT_VERSION = 1
+PROVENANCE = "provenance.json"
+
+
+def is_stored(folder: Path) -> bool:
+    """Tell whether a folder holds a result."""
+    return (folder / PROVENANCE).is_file()
+
+
+def provenance(folder: Path) -> dict[str, Any]:
+    """Return how a result came about."""
+    record: dict[str, Any] = json.loads((folder / PROVENANCE).read_text(encoding="utf-8"))
+    return record
+
+
+def load(folder: Path) -> Result:
+    """Read a result."""
+    try:
+        record = provenance(folder)
+        if record["format"] > FORMAT_VERSION:
+            raise AnalysisError(f"{folder}: it has format {record['format']}, from a later release: upgrade Beyond NSE")
+        paths = [folder / name for name in record["files"]]
+        return {p.stem: p.read_bytes() if p.suffix == ".png" else pd.read_parquet(p) for p in paths}
+    except (OSError, ValueError, KeyError) as error:
+        stage = folder.name.rsplit("-", 1)[0]
+        raise AnalysisError(f"{folder}: the result is damaged ({error}): run `analysis run {stage} --force`") from None
+
+
+def save(folder: Path, result: Result, record: dict[str, Any]) -> None:
+    """Write a result whole: the folder appears only once it is complete."""
+    files = {
+        f"{name}.png" if isinstance(item, bytes) else f"{name}.parquet": (
+            item if isinstance(item, bytes) else item.to_parquet(compression="zstd")
+        )
+        for name, item in result.items()
+    }
+    text = json.dumps({"format": FORMAT_VERSION, **record, "files": list(files)}, indent=2) + "\n"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".writing-") as scratch:
+        draft = Path(scratch, "new")
+        draft.mkdir()
+        for name, content in (files | {PROVENANCE: text.encode()}).items():
+            (draft / name).write_bytes(content)
+        try:
+            if folder.exists():
+                folder.rename(Path(scratch, "old"))
+            draft.rename(folder)
+        except OSError:
+            if not is_stored(folder):  # otherwise another run has just stored the same result
+                raise

@@ -1,0 +1,72 @@
+"""A study at work: it hands out each stage's result, stored or newly computed."""
+
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from analysis import __version__
+from analysis.errors import InputError
+from analysis.paths import DATA, cache_folder
+from analysis.study import store
+from analysis.study.file import StudyFile
+from analysis.study.stage import Result, Run, Stage
+
+SHIPPED = DATA / "results"
+
+
+class Study:
+    """What `analysis.open_study` returns."""
+
+    def __init__(self, settings: StudyFile, stages: Sequence[Stage]) -> None:
+        self.settings = settings
+        self.stages = {stage.name: stage for stage in stages}
+
+    def stage(self, name: str) -> Stage:
+        """Return a stage by its name."""
+        if name not in self.stages:
+            raise InputError(f"unknown stage {name!r}: choose from {', '.join(self.stages)}")
+        return self.stages[name]
+
+    def _key(self, name: str) -> str:
+        return f"{name}-{self.stage(name).fingerprint(self.settings)}"
+
+    def location(self, name: str) -> Path | None:
+        """Return the folder of a stage's result, if it is stored. The user's own comes first."""
+        key = self._key(name)
+        folders = (home / key for home in (cache_folder() / "results", SHIPPED))
+        return next(filter(store.is_stored, folders), None)
+
+    def result(self, name: str) -> Result:
+        """Return a stage's tables and images by name. One that is not stored is computed first."""
+        return store.load(self.location(name) or self.compute(name))
+
+    def compute(self, name: str, *, ship: bool = False) -> Path:
+        """Compute a stage from raw data, into the user's cache or the shipped results."""
+        stage, key, study = self.stage(name), self._key(name), self.settings
+        size = stage.to_download(study)
+        fetching = f"It downloads {max(size / 1e6, 1):.0f} MB, then" if size else "It"
+        print(f"Computing {name}: {stage.summary}. {fetching} takes about {stage.minutes:g} min.", file=sys.stderr)
+        started = time.perf_counter()
+        run = Run(stage.inputs(study), study.folders, cache_folder() / "checkpoints" / key)
+        result = stage.compute(run, **stage.settings(study))
+        record = {
+            "stage": name,
+            "revision": stage.revision,
+            "settings": stage.settings(study),
+            "inputs": sorted(run.inputs),
+            "seed": study.seed,
+            "code_version": __version__,
+            "computed": datetime.now(UTC).isoformat(timespec="seconds"),
+            "seconds": round(time.perf_counter() - started, 1),
+        }
+        cached = cache_folder() / "results" / key
+        folder = SHIPPED / key if ship else cached
+        store.save(folder, result, record)
+        if ship:
+            for outdated in {cached, *SHIPPED.glob(f"{name}-{'?' * 12}")} - {folder}:
+                shutil.rmtree(outdated, ignore_errors=True)
+        shutil.rmtree(run.checkpoints, ignore_errors=True)
+        return folder

@@ -1,0 +1,177 @@
+"""The stage behind the global figures. It keeps grid means, bins and quantiles, not gauges."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.climate.koppen import koppen_zone
+from analysis.diagnostics.decomposition import FRACTIONS
+from analysis.diagnostics.regime import regime_of, regime_table
+from analysis.diagnostics.settings import COMPONENTS, HIGHLY_SEASONAL, Settings
+from analysis.errors import InputError
+from analysis.progress import tracked
+from analysis.study.file import StudyFile
+from analysis.study.stage import Inputs, Result, Run, Stage
+
+BENCHMARKS = ["nse_climatology", "kge_climatology"]
+QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
+EQUAL_EARTH = 8857  # EPSG
+# The gauges of the article's Figure 1b–d.
+ARTICLE_EXAMPLES = {
+    "interannual": ("hysets", "05kg002"),
+    "seasonal": ("camels-br", "15550000"),
+    "irregular": ("grdc", "1304800"),
+}
+# Section 4.3.3 of the article: zones, and their shares of ice-free land and of the gauges.
+ARTICLE_SHARES = {
+    "Cold, with cold or very cold winters": ("D.[cd]", 0.15, 0.10),
+    "Polar tundra": ("ET", 0.067, 0.024),
+    "Tropical rainforest": ("Af", 0.062, 0.009),
+    "Tropical monsoon": ("Am", 0.04, 0.008),
+}
+
+
+def quantiles_by(values: "pd.Series[float]", groups: Any) -> pd.DataFrame:
+    """Return the count and the box-plot quantiles of each group that has values."""
+    grouped = values.groupby(groups, observed=True)
+    table = pd.DataFrame({"gauges": grouped.count()} | {n: grouped.quantile(q) for n, q in QUANTILES.items()})
+    return table[table["gauges"] > 0]
+
+
+def grid_cells(gauges: pd.DataFrame, columns: list[str], statistic: str, cell_km2: float) -> pd.DataFrame:
+    """Summarise the gauges in square cells of an equal-area projection."""
+    from pyproj import Transformer
+
+    gauges = gauges.dropna(subset=[columns[0], "longitude", "latitude"])
+    projection, side = Transformer.from_crs(4326, EQUAL_EARTH, always_xy=True), 1000 * cell_km2**0.5
+    x, y = projection.transform(gauges["longitude"].to_numpy(), gauges["latitude"].to_numpy())
+    centres = [(np.floor(np.atleast_1d(axis) / side) + 0.5) * side for axis in (x, y)]
+    grouped = gauges[columns].groupby(centres)
+    cells = grouped.agg(statistic).assign(gauges=grouped.size())
+    return cells.rename_axis(["x", "y"]).reset_index()
+
+
+def _method_agreement(gauges: pd.DataFrame) -> pd.DataFrame:
+    rows = {}
+    for method in ("stl", "classical"):
+        theirs = [f"{method}_{component}" for component in COMPONENTS]
+        both = gauges.dropna(subset=[FRACTIONS[0], theirs[0]])
+        classes = both[[FRACTIONS[0], theirs[0]]] > HIGHLY_SEASONAL
+        rows[method] = {
+            "gauges": len(both),
+            **{f"r_{c}": both[f"fraction_{c}"].corr(both[f"{method}_{c}"]) for c in COMPONENTS},
+            "same_class": (classes.iloc[:, 0] == classes.iloc[:, 1]).mean(),
+            "median_sum": both[theirs].sum(axis=1).median(),
+        }
+    return pd.DataFrame(rows).T
+
+
+def _zone_shares(gauges: pd.DataFrame) -> pd.DataFrame:
+    rows = {
+        name: {
+            "land_in_article": land,
+            "gauges_in_article": share,
+            "gauges_published_zones": gauges["zone_published"].dropna().str.fullmatch(zones).mean(),
+            "gauges": gauges["zone"].dropna().str.fullmatch(zones).mean(),
+        }
+        for name, (zones, land, share) in ARTICLE_SHARES.items()
+    }
+    return pd.DataFrame(rows).T
+
+
+def summarise(gauges: pd.DataFrame, cell_km2: float) -> Result:
+    """Reduce a table of gauges to what Figures 1 and 2 and their text need."""
+    gauges = gauges.assign(zone=koppen_zone(gauges))
+    # The article leaves R-ArcticNet out of its decomposition, but not out of its benchmark.
+    decomposed = gauges.drop("arcticnet", level="dataset", errors="ignore").dropna(subset=FRACTIONS)
+    nse, zoned = gauges["nse_climatology"], gauges.dropna(subset=["zone"])
+    arid = zoned[["zone", "zone_published"]].apply(lambda zones: zones.str.startswith("B"))
+    summary = {
+        "gauges": len(gauges),
+        "decomposed": len(decomposed),
+        **{f"mostly_{c}": (decomposed[f"fraction_{c}"] > 0.5).mean() for c in COMPONENTS},
+        **{f"median_{c}": decomposed[f"fraction_{c}"].median() for c in COMPONENTS},
+        "extremely_seasonal": (decomposed["fraction_seasonal"] > 0.8).mean(),
+        "benchmarks": nse.count(),
+        "median_nse": nse.median(),
+        "median_kge": gauges["kge_climatology"].median(),
+        "high_nse": (nse.dropna() > 0.5).mean(),
+        "kge_nse_correlation": nse.corr(gauges["kge_climatology"], method="spearman"),
+        "zoned": len(zoned),
+        "zone_differs": (zoned["zone"] != zoned["zone_published"]).sum(),
+        "newly_arid": (arid["zone"] & ~arid["zone_published"]).sum(),
+        **{f"example_{c}": gauges[f"fraction_{c}"].get(key, np.nan) for c, key in ARTICLE_EXAMPLES.items()},
+    }
+    edges = np.linspace(0, 1, 41)
+    counts = {c: np.histogram(decomposed[f"fraction_{c}"].clip(0, 1), edges)[0] for c in COMPONENTS}
+    nse_bins = ((np.floor(nse / 0.05) + 0.5) * 0.05).where(nse >= -0.15)
+    return {
+        "summary": pd.Series(summary, dtype=float).to_frame("value"),
+        "variance_cells": grid_cells(decomposed, FRACTIONS, "mean", cell_km2),
+        "benchmark_cells": grid_cells(gauges, BENCHMARKS, "median", cell_km2),
+        "histograms": pd.DataFrame(counts, pd.Index(edges[:-1], name="from")),
+        "zones": quantiles_by(nse, gauges["zone"]),
+        "zone_shares": _zone_shares(gauges),
+        "kge_by_nse": quantiles_by(gauges["kge_climatology"], nse_bins),
+        "methods": _method_agreement(decomposed),
+    }
+
+
+def _own_gauges(run: Run, name: str, settings: Settings) -> pd.DataFrame:
+    from analysis.io.datasets import Dataset
+    from analysis.io.published import join_key
+
+    dataset = Dataset(name, run.folder(name))
+    flow = dataset.flow()
+    rows = {gauge: regime_of(flow[gauge], settings) for gauge in tracked(list(flow), name)}
+    table = dataset.locate(regime_table(rows))[["longitude", "latitude", *FRACTIONS, *BENCHMARKS]]
+    return table.rename(index=join_key)
+
+
+def _compute(run: Run, cell_km2: float, datasets: dict[str, Any] | None = None) -> Result:
+    from analysis.io.published import PublishedTables
+
+    published = PublishedTables(run.folder("published-tables")).gauges()
+    if datasets is None:
+        return summarise(published, cell_km2)
+    # The article's benchmark leaves out calendar years.
+    settings = Settings(1, datasets["min_years"], datasets["cutoff"])
+    parts = {name: run.part(name, partial(_own_gauges, run, name, settings)) for name in datasets["names"]}
+    own = pd.concat(parts, names=["dataset"])
+    published = published[~published.index.duplicated()]
+    if datasets["article_gauges_only"]:
+        own = own[own.index.isin(published.index)]
+    if own.empty:
+        raise InputError("none of these gauges is in the article: set world.article_gauges_only = false")
+    theirs = published.reindex(own.index)
+    own = own.fillna(theirs[["longitude", "latitude"]])
+    result = summarise(own.join(theirs.drop(columns=own.columns)), cell_km2)
+    return result | {"methods": _method_agreement(published.drop("arcticnet", level="dataset"))}
+
+
+def _datasets(study: StudyFile) -> list[str]:
+    if study.world.source == "published":
+        return []
+    if not (names := sorted(study.folders.keys() - {"published-tables"})):
+        raise InputError('world.source is "datasets", but [folders] names none')
+    return names
+
+
+def _settings(study: StudyFile) -> dict[str, Any]:
+    settings: dict[str, Any] = {"cell_km2": study.world.cell_km2}
+    if names := _datasets(study):
+        settings["datasets"] = {
+            "names": names,
+            "article_gauges_only": study.world.article_gauges_only,
+            **study.diagnostics.model_dump(include={"min_years", "cutoff"}),
+        }
+    return settings
+
+
+def _inputs(study: StudyFile) -> Inputs:
+    return dict.fromkeys(["published-tables", *_datasets(study)], ())
+
+
+WORLD = Stage("world", "variance and benchmark of the world's gauges", _compute, _settings, _inputs, 0.2)

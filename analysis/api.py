@@ -125,13 +125,17 @@ def regime(
     if temperature is not None and precipitation is None:
         raise InputError("the split sample needs precipitation as well as temperature")
     weather = {
-        name: Pairs(gauges, {name: gauges_of(series, name, replace(rules, keep_suspect=True))}, None)
+        name: Pairs(
+            gauges, {name: gauges_of(series, name, replace(rules, keep_suspect=True))}, None
+        )
         for name, series in (("precipitation", precipitation), ("temperature", temperature))
         if series is not None
     }
     rows = {}
     for gauge, record in gauges.items():
-        found = {name: pair.simulated for name, pairs in weather.items() for pair in pairs.at(gauge)}
+        found = {
+            name: pair.simulated for name, pairs in weather.items() for pair in pairs.at(gauge)
+        }
         if len(found) < len(weather):
             raise InputError(f"gauge {gauge} has no {' or '.join(weather.keys() - found.keys())}")
         rows[gauge] = regime_of(record, settings, method, found, seed)
@@ -196,7 +200,7 @@ def evaluate(
         period: The first and last date to use, such as `("1989-10-01", "1999-09-30")`.
         water_year_start: The month in which the water year starts.
         min_years: The years that the decomposition and the climatology need.
-        cutoff: The frequency, per year, below which an anomaly is interannual.
+        cutoff: The frequency, per year, up to which an anomaly is interannual.
         observed_units: Such as "m3/s" or "mm/d". By default, a DataArray's `units`.
         simulated_units: The same for the simulations, which are converted.
         area: Catchment area in km², or one for each gauge, to convert depths and volumes.
@@ -219,7 +223,9 @@ def evaluate(
         str(name): gauges_of(flow, str(name), rules, keep=True)
         for name, flow in (named if named is not None else {"simulated": simulated}).items()
     }
-    units = Units(observed_units, simulated_units, area.to_dict() if isinstance(area, pd.Series) else area)
+    units = Units(
+        observed_units, simulated_units, area.to_dict() if isinstance(area, pd.Series) else area
+    )
     return Evaluation(Pairs(truth, models, units), settings, seed=seed, by_model=named is not None)
 
 
@@ -233,7 +239,13 @@ def _named_models(observed: Gauges, simulated: Any) -> Mapping[Any, Any] | None:
     return None
 
 
-def _score(name: str, formula: Callable[[scores.Moments], float], observed: Flow, simulated: Flow, rules: Cleaning) -> Any:
+def _score(
+    name: str,
+    formula: Callable[[scores.Moments], float],
+    observed: Flow,
+    simulated: Flow,
+    rules: Cleaning,
+) -> Any:
     truth, model = gauges_of(observed, "observed", rules), gauges_of(simulated, "simulated", rules)
     pairs = Pairs(truth, {"simulated": model}, Units())
     values, reasons, days = {}, [], 0
@@ -255,7 +267,13 @@ def _explain(reasons: list[str], depth: int = 3) -> None:
     warnings.warn(" ".join(reasons[:3]) + more, UndefinedWarning, stacklevel=depth)
 
 
-def nse(*, observed: Flow, simulated: Flow, period: Period | None = None, **cleaning: Unpack[CleaningOptions]) -> Any:
+def nse(
+    *,
+    observed: Flow,
+    simulated: Flow,
+    period: Period | None = None,
+    **cleaning: Unpack[CleaningOptions],
+) -> Any:
     """Return the Nash–Sutcliffe efficiency, 1 − Σ(s − o)² / Σ(o − ō)², over the paired days.
 
     1 is perfect, and 0 is as good as the observed mean. A Series gives a number, and a table
@@ -269,7 +287,13 @@ def nse(*, observed: Flow, simulated: Flow, period: Period | None = None, **clea
     return _score("nse", scores.nse, observed, simulated, _cleaning(period, cleaning))
 
 
-def kge(*, observed: Flow, simulated: Flow, period: Period | None = None, **cleaning: Unpack[CleaningOptions]) -> Any:
+def kge(
+    *,
+    observed: Flow,
+    simulated: Flow,
+    period: Period | None = None,
+    **cleaning: Unpack[CleaningOptions],
+) -> Any:
     """Return KGE′, the Kling–Gupta efficiency of 2012, over the paired days.
 
     KGE′ = 1 − √((r − 1)² + (β − 1)² + (γ − 1)²), with the correlation r, the ratio of means β and

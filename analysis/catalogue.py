@@ -23,10 +23,14 @@ def open_study(study: str | Path = "camels", **diagnostics: float | None) -> Stu
     28406
     """
     path = study_path(study)
-    settings = read_study(path, {key: value for key, value in diagnostics.items() if value is not None})
+    settings = read_study(
+        path, {key: value for key, value in diagnostics.items() if value is not None}
+    )
     if settings.folders:
         from analysis.io.datasets import descriptions
 
         if unknown := settings.folders.keys() - {"published-tables", *descriptions()}:
-            raise InputError(f"{path}: folders.{min(unknown)}: unknown key; the data sets are {', '.join(descriptions())}")
+            raise InputError(
+                f"{path}: folders.{min(unknown)}: unknown key; the data sets are {', '.join(descriptions())}"
+            )
     return Study(settings, STAGES)

@@ -12,6 +12,7 @@ from analysis.diagnostics.audit import audit
 from analysis.diagnostics.comparison import compare_models, metrics_of
 from analysis.diagnostics.settings import HIGHLY_SEASONAL, Settings
 from analysis.diagnostics.skill import measure_skill
+from analysis.errors import InputError, option
 from analysis.publish.findings import Findings
 from analysis.records.pairing import Pairs, in_water_years
 
@@ -43,6 +44,8 @@ class Evaluation:
         by_model: bool,
         progress: Progress = lambda gauges, _: gauges,
     ) -> None:
+        if seed < 0:
+            raise InputError(f"{option('seed')} is a whole number, 0 or more")
         self._pairs, self._settings, self._seed = pairs, settings, seed
         self._by_model, self._progress = by_model, progress
         each = (pair for gauge in progress(pairs.gauges, "Scoring") for pair in pairs.at(gauge))
@@ -97,7 +100,9 @@ class Evaluation:
         """Each model's scores less each other's, on their common days, with 90 % intervals."""
         return self._uncertainty[1]
 
-    def compare(self, threshold: float = HIGHLY_SEASONAL, by: "pd.Series[float] | None" = None) -> pd.DataFrame:
+    def compare(
+        self, threshold: float = HIGHLY_SEASONAL, by: "pd.Series[float] | None" = None
+    ) -> pd.DataFrame:
         """Compare every metric between less (`low`) and highly (`high`) seasonal gauges.
 
         Gives the medians and `p` of the Mann–Whitney U test. `by` replaces the seasonal fraction
@@ -112,7 +117,9 @@ class Evaluation:
     @cached_property
     def findings(self) -> Findings:
         """All tables together, always indexed by gauge and model."""
-        return Findings(self._pairs, self._settings, self._seed, self._skill, self._audit, *self._uncertainty)
+        return Findings(
+            self._pairs, self._settings, self._seed, self._skill, self._audit, *self._uncertainty
+        )
 
     @property
     def verdict(self) -> str:

@@ -12,7 +12,9 @@ def koppen_zone(normals: pd.DataFrame) -> "pd.Series[str]":
     each also as `…_driest` and `…_wettest` month.
     """
     n = normals
-    mostly_winter, mostly_summer = (n[f"p_{half}"] > 0.7 * n["p_annual"] for half in ("winter", "summer"))
+    mostly_winter, mostly_summer = (
+        n[f"p_{half}"] > 0.7 * n["p_annual"] for half in ("winter", "summer")
+    )
     threshold = 2 * n["t_mean"] + np.select([mostly_winter, mostly_summer], [0, 28], 14)
     arid = np.char.add(
         np.where(n["p_annual"] < 5 * threshold, "BW", "BS"), np.where(n["t_mean"] >= 18, "h", "k")
@@ -27,7 +29,9 @@ def koppen_zone(normals: pd.DataFrame) -> "pd.Series[str]":
     dry_summer &= ~dry_winter | (n["p_winter"] > n["p_summer"])
     season = np.select([dry_summer, dry_winter], ["s", "w"], "f")
     summers = [n["t_hottest"] >= 22, n["months_above_10"] >= 4, n["t_coldest"] < -38]
-    middle = np.where(n["t_coldest"] > 0, "C", "D") + season + np.select(summers, ["a", "b", "d"], "c")
+    middle = (
+        np.where(n["t_coldest"] > 0, "C", "D") + season + np.select(summers, ["a", "b", "d"], "c")
+    )
 
     classes = [n["p_annual"] < 10 * threshold, n["t_coldest"] >= 18, n["t_hottest"] <= 10]
     zone = pd.Series(np.select(classes, [arid, tropical, polar], middle), n.index, dtype=str)

@@ -20,7 +20,9 @@ def metrics_of(scores: pd.DataFrame, signature_skill: pd.DataFrame) -> pd.DataFr
     return pd.concat([scores.assign(**ratios), signature_skill], axis=1)[METRICS]
 
 
-def compare_groups(metrics: pd.DataFrame, index: "pd.Series[float]", threshold: float) -> pd.DataFrame:
+def compare_groups(
+    metrics: pd.DataFrame, index: "pd.Series[float]", threshold: float
+) -> pd.DataFrame:
     """Compare each metric between gauges with `index` at most, and above, a threshold.
 
     Returns a row per metric: the size and median of the `low` and the `high` group, and `p` of
@@ -38,7 +40,9 @@ def compare_groups(metrics: pd.DataFrame, index: "pd.Series[float]", threshold: 
     return pd.DataFrame(rows, index=pd.Index(metrics.columns, name="metric"), columns=columns)
 
 
-def compare_models(metrics: pd.DataFrame, index: "pd.Series[float]", threshold: float) -> pd.DataFrame:
+def compare_models(
+    metrics: pd.DataFrame, index: "pd.Series[float]", threshold: float
+) -> pd.DataFrame:
     """Run `compare_groups` for each model of a table that has `model` in its row labels."""
     models = metrics.index.get_level_values("model")
     tables = {
@@ -52,7 +56,9 @@ def _median(values: Floats) -> float:
     return float(np.median(values)) if len(values) else np.nan
 
 
-def tally(comparison: pd.DataFrame, metrics: list[str], *, control_fdr: bool = False) -> "pd.Series[float]":
+def tally(
+    comparison: pd.DataFrame, metrics: list[str], *, control_fdr: bool = False
+) -> "pd.Series[float]":
     """Count the cases among some metrics, and the shares in which the high group does worse.
 
     With `control_fdr`, significance holds the false-discovery rate over all these cases at 5 %

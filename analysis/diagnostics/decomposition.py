@@ -8,7 +8,7 @@ from analysis.compiled import Floats, Integers, reduction
 from analysis.diagnostics import scores
 from analysis.diagnostics.climatology import day_means, day_totals, repeat_regime
 from analysis.diagnostics.settings import COMPONENTS, Settings, min_years_advice
-from analysis.diagnostics.spectrum import Spectrum, bins_below, sum_of_squares, synthesise
+from analysis.diagnostics.spectrum import Spectrum, slow_bins, sum_of_squares, synthesise
 from analysis.errors import option
 from analysis.records.calendar import WaterYears
 from analysis.records.gaps import gap_free_runs, longest_run
@@ -60,11 +60,13 @@ def split(flow: Floats, years: WaterYears, window: slice, cutoff: float) -> Comp
     regime = totals / counts
     seasonal = repeat_regime(regime, day_number, np.empty(len(flow)))
     anomaly = np.subtract(flow, seasonal, out=seasonal)
-    bins = bins_below(anomaly, cutoff, years.year_length)
+    bins = slow_bins(anomaly, cutoff, years.year_length)
     return Components(regime, counts, day_number, anomaly, bins)
 
 
-def usable_window(flow: Floats, years: WaterYears, min_years: int, notes: list[str]) -> slice | None:
+def usable_window(
+    flow: Floats, years: WaterYears, min_years: int, notes: list[str]
+) -> slice | None:
     """Return the longest gap-free run, if it is long enough to decompose."""
     window = longest_run(flow)
     days, needed = window.stop - window.start, min_years * years.year_length
@@ -129,7 +131,7 @@ def pooled_interannual_nse(
     for start, stop in gap_free_runs(observed):
         if stop - start >= _SHORTEST_RUN * years.year_length:
             slow, slow_error = (
-                bins_below(q[start:stop], cutoff, years.year_length) for q in (anomaly, error)
+                slow_bins(q[start:stop], cutoff, years.year_length) for q in (anomaly, error)
             )
             days += stop - start
             total += slow[0].real

@@ -29,7 +29,9 @@ def value_range(values: Floats) -> tuple[float, float]:
             low, high = min(low, value), max(high, value)
         lowest = min(lowest, _in_order(np.float64(low).view(np.int64)))
         highest = max(highest, _in_order(np.float64(high).view(np.int64)))
-    return np.int64(_in_order(lowest)).view(np.float64), np.int64(_in_order(highest)).view(np.float64)
+    return np.int64(_in_order(lowest)).view(np.float64), np.int64(_in_order(highest)).view(
+        np.float64
+    )
 
 
 @kernel

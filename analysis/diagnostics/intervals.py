@@ -26,7 +26,6 @@ FEWEST_YEARS = 5
 _PARTS_OVERALL, _PARTS_COMPONENTS = 4, 5
 
 
-
 @dataclass(frozen=True)
 class Blocks:
     """How a record of some years is resampled."""
@@ -105,7 +104,9 @@ def _seasonal_nse(error: Floats, variance: Floats, noise: Floats, blocks: Blocks
 
     `noise` has a row for each: Σx² of a resample's mean year less the record's.
     """
-    true_error, true_variance = (error[0], variance[0]) - blocks.inflation * noise[:, 1:].mean(axis=1)
+    true_error, true_variance = (error[0], variance[0]) - blocks.inflation * noise[:, 1:].mean(
+        axis=1
+    )
     if not true_variance > 0:
         return Resampled(np.full(RESAMPLES, np.nan), blocks)
     shortfall = max(true_error, 0) / true_variance
@@ -139,7 +140,9 @@ def resample(
         noise = np.array([errors[3], variances[3]])
         found["nse_seasonal"] = _seasonal_nse(errors[0], variances[0], noise, blocks)
         for k in (1, 2):
-            found[COMPONENT_NSES[k]] = Resampled(1 - scores.ratio(errors[k], variances[k])[1:], blocks)
+            found[COMPONENT_NSES[k]] = Resampled(
+                1 - scores.ratio(errors[k], variances[k])[1:], blocks
+            )
     return found
 
 

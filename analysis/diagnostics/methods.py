@@ -66,7 +66,9 @@ def _stl(flow: Floats, years: WaterYears, settings: Settings, notes: list[str]) 
     return _from_series(positions, merged, seasonal, fit.trend + fit.seasonal - seasonal, notes)
 
 
-def _classical(flow: Floats, years: WaterYears, settings: Settings, notes: list[str]) -> Parts | None:
+def _classical(
+    flow: Floats, years: WaterYears, settings: Settings, notes: list[str]
+) -> Parts | None:
     """Take the centred one-year moving mean as interannual (Kendall and Stuart 1966)."""
     period = years.year_length
     interannual = np.full(len(flow), np.nan)

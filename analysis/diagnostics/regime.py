@@ -58,5 +58,7 @@ def regime_table(rows: Mapping[Any, Mapping[str, Any]]) -> pd.DataFrame:
     """Gather the rows of several gauges."""
     table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="gauge"))
     fraction = table["fraction_seasonal"]
-    table.insert(3, "highly_seasonal", (fraction > HIGHLY_SEASONAL).astype("boolean").mask(fraction.isna()))
+    table.insert(
+        3, "highly_seasonal", (fraction > HIGHLY_SEASONAL).astype("boolean").mask(fraction.isna())
+    )
     return table

@@ -54,7 +54,9 @@ def _ratios(numerator: Floats, denominator: Floats) -> Floats:
 
 
 @reduction
-def _sums(observed: Floats, simulated: Floats, origin_o: float, origin_s: float) -> tuple[float, ...]:
+def _sums(
+    observed: Floats, simulated: Floats, origin_o: float, origin_s: float
+) -> tuple[float, ...]:
     days = sum_o = sum_s = oo = ss = os = squared_error = 0.0
     for t in range(len(observed)):
         error = simulated[t] - observed[t]
@@ -163,7 +165,9 @@ def why_undefined(sums: Moments) -> str:
     return "a mean flow is zero" if sums.ss else "the simulated flow is constant"
 
 
-def scores(observed: Floats, simulated: Floats, sums: Moments, notes: list[str]) -> dict[str, float]:
+def scores(
+    observed: Floats, simulated: Floats, sums: Moments, notes: list[str]
+) -> dict[str, float]:
     """Score two series that share their gaps. Reasons for NaN are added to `notes`."""
     row = {"nse": nse(sums), **kge_parts(sums), "kge_inverse": np.nan}
     if math.isnan(row["kge"]):

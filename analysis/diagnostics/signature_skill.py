@@ -74,7 +74,9 @@ def _correlations(observed: Floats, simulated: Floats, kendall: Flags) -> Floats
     return table
 
 
-def signature_skill(observed: Floats, simulated: Floats, min_years: int, notes: list[str]) -> Floats:
+def signature_skill(
+    observed: Floats, simulated: Floats, min_years: int, notes: list[str]
+) -> Floats:
     """Return a row of rank correlations, and below it the `Moments` of the annual values."""
     table = _correlations(observed, simulated, _BY_KENDALL)
     skill, pairs, needed = table[0], table[1], max(min_years - 2, FEWEST_PAIRS)

@@ -53,7 +53,9 @@ def annual_signatures(
             "such days count as both low and high flow."
         )
     if dry_years:
-        notes.append(f"No half-flow day or concentration index in {dry_years} year(s) without flow.")
+        notes.append(
+            f"No half-flow day or concentration index in {dry_years} year(s) without flow."
+        )
 
     base = baseflows(observed, simulated, gap_free_runs(observed), length)
     tables = np.full((2, years.count, len(SIGNATURES)), np.nan)
@@ -81,7 +83,9 @@ def _quantile(ordered: Floats, share: float) -> float:
 
 
 @kernel
-def _complete_years(observed: Floats, simulated: Floats, edges: Integers) -> tuple[Floats, Floats, int]:
+def _complete_years(
+    observed: Floats, simulated: Floats, edges: Integers
+) -> tuple[Floats, Floats, int]:
     """Copy them by series and year, and the observed ones end to end; count those without flow."""
     by_year, pooled = np.empty((2, len(edges) - 1, 366)), np.empty(len(observed))
     days = dry = 0
@@ -119,7 +123,11 @@ def _tabulate(
             month_volume = annual.total(flow[months[month] : months[month + 1]])
             mean = month_volume / (months[month + 1] - months[month])
             row[(start_month - 1 + month) % 12] = mean
-            volume, means, squared_means = volume + month_volume, means + mean, squared_means + mean**2
+            volume, means, squared_means = (
+                volume + month_volume,
+                means + mean,
+                squared_means + mean**2,
+            )
         if np.isnan(volume):
             continue
         start, stop = months[0], months[12]
@@ -144,7 +152,9 @@ def _tabulate(
             row[_HALF] = annual.half_flow_day(values, volume)
         row[_SLOPE] = annual.duration_slope(ordered[year, :days], offset)
         if volume + days * offset != 0:
-            row[_BASEFLOW] = (annual.total(base[start:stop]) + days * offset) / (volume + days * offset)
+            row[_BASEFLOW] = (annual.total(base[start:stop]) + days * offset) / (
+                volume + days * offset
+            )
 
 
 @kernel

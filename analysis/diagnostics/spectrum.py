@@ -38,10 +38,13 @@ def _waves(days: int, count: int, block: int) -> tuple[Floats, Spectrum]:
     return within.view(np.float64), starts
 
 
-def bins_below(series: Floats, cutoff: float, year_length: int) -> Spectrum:
-    """Return the bins k of the unpadded transform with year_length · k / n below the cutoff."""
+def slow_bins(series: Floats, cutoff: float, year_length: int) -> Spectrum:
+    """Return the bins k of the unpadded transform with year_length · k / n up to the cutoff.
+
+    A bin exactly at the cutoff counts, as it does in the values published with the article.
+    """
     days = len(series)
-    count = max(1, math.ceil(round(cutoff * days / year_length, 9)))
+    count = math.floor(round(cutoff * days / year_length, 9)) + 1
     if count > _MOST_BINS or cutoff > _HIGHEST_CUTOFF:
         return np.fft.rfft(series)[:count]
     block = int(_CYCLE_DAYS / max(cutoff, 2))

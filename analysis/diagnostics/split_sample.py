@@ -42,7 +42,9 @@ def split_sample(
             halves.append(np.where(np.repeat(chosen, np.diff(years.edges)), flow, np.nan))
         regimes = [day_means(half, years.day_number, years.year_length) for half in halves]
         tests = zip(halves, reversed(regimes), strict=True)
-        return float(np.mean([scores.nse(scores.moments(q, r[years.day_number])) for q, r in tests]))
+        return float(
+            np.mean([scores.nse(scores.moments(q, r[years.day_number])) for q, r in tests])
+        )
 
     for name, daily in weather.items():
         yearly = annual(daily)[kept]

@@ -18,7 +18,9 @@ def _days_of_extremes(flow: Floats, day_number: Integers, edges: Integers, highe
 
 
 @kernel
-def rotation(observed: Floats, day_number: Integers, edges: Integers, highest: bool, length: int) -> int:
+def rotation(
+    observed: Floats, day_number: Integers, edges: Integers, highest: bool, length: int
+) -> int:
     """Return the day number, less one, that lies opposite the circular median of the extremes."""
     distance = np.zeros(length, dtype=np.int32)
     for day in _days_of_extremes(observed, day_number, edges, highest):

@@ -13,7 +13,17 @@ from analysis.diagnostics.settings import Settings
 from analysis.records.pairing import Pair, in_water_years
 
 INTERVAL_COLUMNS = ["gauge", "model", "score", "value", "low", "high", "years", "notes"]
-DIFFERENCE_COLUMNS = ["gauge", "model", "other", "score", "difference", "low", "high", "years", "notes"]
+DIFFERENCE_COLUMNS = [
+    "gauge",
+    "model",
+    "other",
+    "score",
+    "difference",
+    "low",
+    "high",
+    "years",
+    "notes",
+]
 
 _TOO_SHORT = f"No interval: it needs {FEWEST_YEARS} years, without a gap for a component."
 _Scored = tuple[dict[str, float], dict[str, Resampled]]
@@ -28,7 +38,9 @@ def _scored(pair: Pair, also: Sequence[Pair], settings: Settings, seed: int) -> 
     return values, resample(observed, simulated, years, settings, seed)
 
 
-def _row(labels: tuple[Hashable, ...], value: float, bounds: tuple[float, float], years: int) -> tuple[Any, ...]:
+def _row(
+    labels: tuple[Hashable, ...], value: float, bounds: tuple[float, float], years: int
+) -> tuple[Any, ...]:
     note = ""
     if np.isnan(value):
         note = "The score is undefined: see its own note."
@@ -49,7 +61,11 @@ def uncertainty_rows(
     for pair in pairs:
         values, drawn = alone[pair.model]
         for name in INTERVAL_SCORES:
-            found = (drawn[name].interval(values[name]), drawn[name].blocks.years) if name in drawn else (none, 0)
+            found = (
+                (drawn[name].interval(values[name]), drawn[name].blocks.years)
+                if name in drawn
+                else (none, 0)
+            )
             intervals.append(_row((pair.gauge, pair.model, name), values[name], *found))
     for first, second in combinations(pairs, 2):
         (ours, drawn), (theirs, rival) = alone[first.model], alone[second.model]

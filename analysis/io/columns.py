@@ -39,7 +39,9 @@ _ROLE_WORDS = re.compile(r"(?i)(?:^|[ _.-])q?(?:obs|observed|sim|simulated)(?=$|
 @lru_cache(maxsize=4096)
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _BRACKETS.sub("", name))
-    letters = "".join(c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c))
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c)
+    )
     return " ".join(re.findall(r"[^\W_]+", letters.lower()))
 
 
@@ -52,8 +54,16 @@ def find(names: Sequence[str], wanted: str | None) -> int | None:
     """Return the position of a column that the user named, in any letter case."""
     if wanted in names:
         return names.index(wanted)
-    spelled = [position for position, name in enumerate(names) if wanted and name.casefold() == wanted.casefold()]
-    spelled += [position for position, name in enumerate(names) if wanted and _words(name) == _words(wanted) != ""]
+    spelled = [
+        position
+        for position, name in enumerate(names)
+        if wanted and name.casefold() == wanted.casefold()
+    ]
+    spelled += [
+        position
+        for position, name in enumerate(names)
+        if wanted and _words(name) == _words(wanted) != ""
+    ]
     return spelled[0] if spelled else None
 
 
@@ -112,7 +122,9 @@ class Layout:
     wide: bool = False
 
 
-def lay_out(names: Sequence[str], numeric: Sequence[bool], dates: list[int], side: str, reading: Reading) -> Layout:
+def lay_out(
+    names: Sequence[str], numeric: Sequence[bool], dates: list[int], side: str, reading: Reading
+) -> Layout:
     """Decide what each column holds. `side` is "observed", "simulated" or "both"."""
     free = [position for position in range(len(names)) if position not in dates]
 
@@ -125,19 +137,33 @@ def lay_out(names: Sequence[str], numeric: Sequence[bool], dates: list[int], sid
         layout.gauge = find(names, reading.gauge_column)
         if layout.gauge is None and not reading.exact:
             layout.gauge = next(iter(usual), None)
-        layout.model = next((position for position in named("model") if not numeric[position]), None)
-        free = [position for position in free if position not in (layout.gauge, layout.model, *usual)]
+        layout.model = next(
+            (position for position in named("model") if not numeric[position]), None
+        )
+        free = [
+            position for position in free if position not in (layout.gauge, layout.model, *usual)
+        ]
     chosen_observed = find(names, reading.observed_column)
-    chosen_models = [p for wanted in reading.simulated_columns if (p := find(names, wanted)) is not None]
+    chosen_models = [
+        p for wanted in reading.simulated_columns if (p := find(names, wanted)) is not None
+    ]
     # Weather, flags and spare dates are no flow, unless the name says that it is.
     extras = set(named("other", "index", "date", "time", "year", "month", "day"))
-    flows = [position for position in named("observed", "simulated", "flow") if position not in extras]
+    flows = [
+        position for position in named("observed", "simulated", "flow") if position not in extras
+    ]
     # A table of gauges may have one called Snow River, or P.
     ambiguous = flows or layout.gauge is not None or side == "both" or len(free) < 2
     if not ambiguous:
-        extras = {p for p in extras if not numeric[p] or is_named(names[p], "index", "year", "month", "day")}
+        extras = {
+            p
+            for p in extras
+            if not numeric[p] or is_named(names[p], "index", "year", "month", "day")
+        }
     rest = [p for p in free if p in flows or (p not in extras and numeric[p])]
-    observed = [p for p in named(OBSERVED) if p in flows] if chosen_observed is None else [chosen_observed]
+    observed = (
+        [p for p in named(OBSERVED) if p in flows] if chosen_observed is None else [chosen_observed]
+    )
     simulated = [p for p in named(SIMULATED) if p in flows and p not in observed]
 
     def refuse(problem: str, option: str) -> InputError:
@@ -145,29 +171,55 @@ def lay_out(names: Sequence[str], numeric: Sequence[bool], dates: list[int], sid
         return InputError(f"{problem} among its columns ({shown}): name it with {option}")
 
     if reading.exact and len(chosen_models) < len(reading.simulated_columns):
-        raise InputError(f"this is not a known layout: it lacks {' or '.join(reading.simulated_columns)}")
+        raise InputError(
+            f"this is not a known layout: it lacks {' or '.join(reading.simulated_columns)}"
+        )
     if reading.wide:
-        return Layout(values=[Value(p, OBSERVED, names[p]) for p in free if re.search(r"\d", names[p])], wide=True)
+        return Layout(
+            values=[Value(p, OBSERVED, names[p]) for p in free if re.search(r"\d", names[p])],
+            wide=True,
+        )
     if reading.observed_column and chosen_observed is None and side != SIMULATED:
         raise refuse(f"there is no {reading.observed_column!r}", "--observed-column")
-    if len(chosen_models) < len(reading.simulated_columns) and (side == "both" or not chosen_models) and side != OBSERVED:
-        raise refuse(f"there is no {' or '.join(map(repr, reading.simulated_columns))}", "--simulated-column")
-    if layout.gauge is None and not chosen_models and len(observed) > 1 and (paired := _by_suffix(names, observed, simulated, side)):
+    if (
+        len(chosen_models) < len(reading.simulated_columns)
+        and (side == "both" or not chosen_models)
+        and side != OBSERVED
+    ):
+        raise refuse(
+            f"there is no {' or '.join(map(repr, reading.simulated_columns))}", "--simulated-column"
+        )
+    if (
+        layout.gauge is None
+        and not chosen_models
+        and len(observed) > 1
+        and (paired := _by_suffix(names, observed, simulated, side))
+    ):
         layout.values, layout.wide = paired, True
         return layout
     if side == "both" and layout.model is not None and not observed:
         side = SIMULATED  # a tidy table: the labels say which rows are observed
 
     if side != SIMULATED and (observed or flows or layout.gauge is not None or side == "both"):
-        observed = observed or [p for p in flows if p not in simulated] or (rest if side == OBSERVED and not flows else [])
+        observed = (
+            observed
+            or [p for p in flows if p not in simulated]
+            or (rest if side == OBSERVED and not flows else [])
+        )
         if len(observed) != 1:
-            raise refuse(f"{'more than one' if observed else 'no'} column of observed flow is", "--observed-column")
+            raise refuse(
+                f"{'more than one' if observed else 'no'} column of observed flow is",
+                "--observed-column",
+            )
         layout.values.append(Value(observed[0], OBSERVED))
         if side == OBSERVED:
             return layout
     models = chosen_models or [p for p in rest if p not in observed]
     if not models:
-        raise refuse(f"no column of {'simulated ' * (side != OBSERVED)}flow is", "--simulated-column" if side != OBSERVED else "--observed-column")
+        raise refuse(
+            f"no column of {'simulated ' * (side != OBSERVED)}flow is",
+            "--simulated-column" if side != OBSERVED else "--observed-column",
+        )
     if side == SIMULATED and len(simulated) > 1 and layout.gauge is None and not chosen_models:
         if all(re.search(r"\d{3}", without_role(names[p])) for p in simulated):
             layout.values = [Value(p, SIMULATED, without_role(names[p])) for p in simulated]
@@ -181,7 +233,9 @@ def lay_out(names: Sequence[str], numeric: Sequence[bool], dates: list[int], sid
     return layout
 
 
-def _by_suffix(names: Sequence[str], observed: list[int], simulated: list[int], side: str) -> list[Value]:
+def _by_suffix(
+    names: Sequence[str], observed: list[int], simulated: list[int], side: str
+) -> list[Value]:
     """Read columns such as `A_obs, A_sim, B_obs, B_sim` as gauges."""
     truth = [Value(p, OBSERVED, without_role(names[p])) for p in observed]
     model = [Value(p, SIMULATED, without_role(names[p])) for p in simulated]

@@ -77,12 +77,18 @@ class Dataset:
         """Return the observed flow."""
         return self.read("flow", ["flow"], cleaning)["flow"]
 
-    def read(self, group: str, variables: Sequence[str], cleaning: Cleaning | None = None) -> dict[str, Gauges]:
+    def read(
+        self, group: str, variables: Sequence[str], cleaning: Cleaning | None = None
+    ) -> dict[str, Gauges]:
         """Return some variables of one group of files: "flow", "simulated" or "weather"."""
         layouts = [SeriesLayout(**entry) for entry in self._description[group]]
-        layout, files = next(((x, found) for x in layouts if (found := self._found(x.files))), (None, {}))
+        layout, files = next(
+            ((x, found) for x in layouts if (found := self._found(x.files))), (None, {})
+        )
         if layout is None:
-            expected = " or ".join(re.sub(r"\(.*\)|\\[wd][+*]|\[.*\]\*", "*", x.files) for x in layouts)
+            expected = " or ".join(
+                re.sub(r"\(.*\)|\\[wd][+*]|\[.*\]\*", "*", x.files) for x in layouts
+            )
             raise InputError(
                 f"{self.folder}: this is not a layout of {self.name} that is known: no file is named "
                 + expected.replace("\\", "")
@@ -112,7 +118,9 @@ class Dataset:
             only = self._description.get("listed_only") and listed
             return {gauge: gauge for gauge in gauges if not only or gauge in listed}
         if len(listed) < len(gauges):
-            raise InputError(f"{self.folder}: the table of {self.name}'s gauges is missing or lacks some of them")
+            raise InputError(
+                f"{self.folder}: the table of {self.name}'s gauges is missing or lacks some of them"
+            )
         labels = places["label"].to_dict()
         return {labels[listed[gauge]]: gauge for gauge in gauges}
 
@@ -124,7 +132,9 @@ class Dataset:
         return pd.concat([located, table], axis=1)
 
 
-def _read(path: Path, layout: SeriesLayout, variables: Sequence[str], spool: Spool, gauge: str) -> None:
+def _read(
+    path: Path, layout: SeriesLayout, variables: Sequence[str], spool: Spool, gauge: str
+) -> None:
     if layout.kind in month_tables.READERS:
         with naming(path):
             month_tables.READERS[layout.kind](path, spool)

@@ -63,7 +63,9 @@ def seconds_of(year: Integers, month: Integers, day: Integers) -> Integers:
     """Return the start of each day in seconds from 1970, `NO_DATE` if there is no such day."""
     months = (year - 1970) * 12 + month - 1
     days = month_start("standard", months) + day - 1
-    exists = (month >= 1) & (month <= 12) & (day >= 1) & (days < month_start("standard", months + 1))
+    exists = (
+        (month >= 1) & (month <= 12) & (day >= 1) & (days < month_start("standard", months + 1))
+    )
     return np.where(exists, days * DAY, NO_DATE)
 
 
@@ -79,7 +81,9 @@ class DateReader:
             cells = pc.local_timestamp(cells)
         if pa.types.is_temporal(cells.type):
             return _seconds(cells)
-        coded = pc.dictionary_encode((cells if is_text(cells) else cells.cast(pa.string())).fill_null(""))
+        coded = pc.dictionary_encode(
+            (cells if is_text(cells) else cells.cast(pa.string())).fill_null("")
+        )
         try:
             if pc.min(pc.utf8_length(coded.dictionary)).as_py() != 10:
                 raise pa.ArrowInvalid
@@ -136,7 +140,9 @@ def _seconds(cells: pa.Array) -> Integers:
 
 def _settle(matches: list[re.Match[str]]) -> str | None:
     """Return the only order in which all the numeric dates can exist."""
-    short = [m for m in matches if m["a"] and m["a"].isdigit() and len(m["a"]) <= 2 and m["b"].isdigit()]
+    short = [
+        m for m in matches if m["a"] and m["a"].isdigit() and len(m["a"]) <= 2 and m["b"].isdigit()
+    ]
     if not short:
         return None
     a, b, c = np.array([match.group("a", "b", "c") for match in short]).astype(np.int64).T

@@ -50,7 +50,9 @@ def collections() -> list[str]:
 def entries(collection: str, *patterns: str) -> list[Entry]:
     """Return a collection's files, or those whose name matches a pattern."""
     if collection not in collections():
-        raise InputError(f"unknown collection {collection!r}: choose from {', '.join(collections())}")
+        raise InputError(
+            f"unknown collection {collection!r}: choose from {', '.join(collections())}"
+        )
     return [
         entry
         for entry in registry()

@@ -37,14 +37,18 @@ def naming(path: Path) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (pa.ArrowException, csv.Error) as error:
-        raise InputError(f"{path}: it cannot be read as a table ({str(error).splitlines()[0][:120]})") from None
+        raise InputError(
+            f"{path}: it cannot be read as a table ({str(error).splitlines()[0][:120]})"
+        ) from None
 
 
 def read_file(path: Path, side: str, reading: Reading, spool: Spool, gauge: str) -> None:
     """Add one file to the spool. `gauge` is its gauge if nothing inside names one."""
     with naming(path):
         if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"a file may have {LARGEST_FILE // 10**9} GB: split the gauges between runs")
+            raise InputError(
+                f"a file may have {LARGEST_FILE // 10**9} GB: split the gauges between runs"
+            )
         if path.suffix.lower() in _NETCDF:
             from analysis.io.netcdf import read_netcdf
 
@@ -63,7 +67,9 @@ def data_files(path: Path) -> list[Path]:
     known = (file for file in sorted(path.iterdir()) if file.suffix.lower() in (*_SHEETS, *_NETCDF))
     files = [file for file in known if file.is_file() and not _NOT_DATA.match(file.name)]
     if not 0 < len(files) <= MOST_GAUGES:
-        raise InputError(f"{path}: the folder has {len(files)} data files; a run takes 1 to {MOST_GAUGES:,}")
+        raise InputError(
+            f"{path}: the folder has {len(files)} data files; a run takes 1 to {MOST_GAUGES:,}"
+        )
     return files
 
 
@@ -77,17 +83,25 @@ def _gauge_names(files: Sequence[Path]) -> list[str]:
                 break
             words = [w[2:] if end == 0 else w[:-2] for w in words]
     names = ["".join(w) for w in words]
-    return names if len(set(names)) == len({file.stem for file in files}) else [f.stem for f in files]
+    return (
+        names if len(set(names)) == len({file.stem for file in files}) else [f.stem for f in files]
+    )
 
 
 def _spooled(path: Path, side: str, reading: Reading) -> Spool:
     spool, files = Spool(), data_files(path)
-    for file, gauge in tracked(list(zip(files, _gauge_names(files), strict=True)), f"Reading {path}"):
+    for file, gauge in tracked(
+        list(zip(files, _gauge_names(files), strict=True)), f"Reading {path}"
+    ):
         read_file(file, side, reading, spool, gauge)
     if not path.is_dir():
         # A lone column's name says which gauge it is only if it looks like an id.
         for gauges in spool.series.values():
-            if len(gauges) == 1 and spool.unnamed and not re.search(r"\d{3}", str(next(iter(gauges)))):
+            if (
+                len(gauges) == 1
+                and spool.unnamed
+                and not re.search(r"\d{3}", str(next(iter(gauges))))
+            ):
                 spool.unnamed |= gauges.keys()
     return spool
 
@@ -113,8 +127,6 @@ def read_evaluation(
         models = {name: spool.gauges(name, f"{first} ({name})", cleaning) for name in names}
         return _observed(spool, first, cleaning), models
 
-    for path in others:
-        data_files(path)  # refuse a wrong name before the long work
     observed, models = read_observed(first, reading, cleaning), {}
     stems = Counter(path.resolve().stem for path in others)
     for path in others:
@@ -122,7 +134,7 @@ def read_evaluation(
         found = _models_in(_spooled(path, SIMULATED, reading), path, observed, cleaning)
         for name, gauges in found.items():
             generic = len(found) == 1 and (name == SIMULATED or is_named(name, SIMULATED, "flow"))
-            name = label if generic or (len(found) == 1 and len(others) > 1) else name  # noqa: PLW2901
+            name = label if generic or (len(found) == 1 and len(others) > 1) else name
             models[f"{label} {name}" if name in models else name] = gauges
     return observed, models
 
@@ -130,7 +142,9 @@ def read_evaluation(
 def _models_in(spool: Spool, path: Path, observed: Gauges, cleaning: Cleaning) -> dict[str, Gauges]:
     models = {s: spool.gauges(s, str(path), cleaning) for s in spool.series if s != OBSERVED}
     if not models:
-        raise InputError(f"{path}: it holds only observed flow: name the model's with --simulated-column")
+        raise InputError(
+            f"{path}: it holds only observed flow: name the model's with --simulated-column"
+        )
     wide = models.get(SIMULATED)
     if wide is None or len(observed) > 1 or len(wide) < 2 or not spool.unnamed or path.is_dir():
         return models

@@ -25,7 +25,9 @@ def read_month_columns(path: Path, spool: Spool) -> None:
     """Read R-ArcticNet: a row per gauge, year and day of the month, and a column per month."""
     types = {"Code": str, "Year": int, "Day": int} | dict.fromkeys(_MONTHS, float)
     try:
-        table = pd.read_csv(path, sep="\t", usecols=list(types), dtype=types, index_col=False, skipinitialspace=True)
+        table = pd.read_csv(
+            path, sep="\t", usecols=list(types), dtype=types, index_col=False, skipinitialspace=True
+        )
     except ValueError as error:
         raise InputError(f"this is not a known layout ({error})") from None
     for gauge, rows in table.groupby(table["Code"].str.strip(), sort=False):
@@ -46,7 +48,9 @@ def read_hidroweb(path: Path, spool: Spool) -> None:
     for gauge, table in read_rds(path).items():
         if str(gauge) in spool.series.get(OBSERVED, {}) or not len(table):  # the files overlap
             continue
-        rows = table.sort_values("nivelconsistencia", kind="stable").drop_duplicates("data", keep="last")
+        rows = table.sort_values("nivelconsistencia", kind="stable").drop_duplicates(
+            "data", keep="last"
+        )
         months = rows[["data"]].to_numpy(np.int64).astype("M8[D]").astype("M8[M]").astype(np.int64)
         flow = rows[[f"vazao{day:02}" for day in range(1, 32)]].to_numpy(float, na_value=np.nan)
         _add(spool, str(gauge), path, flow, 1970 + months // 12, months % 12 + 1, np.arange(1, 32))

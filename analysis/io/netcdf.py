@@ -27,9 +27,13 @@ def opened(path: Path) -> Iterator[xr.Dataset]:
     try:
         # Seconds reach past the year 2262, where nanoseconds end.
         coder = xr.coders.CFDatetimeCoder(time_unit="s")
-        dataset = xr.open_dataset(path, engine="netcdf4", cache=False, decode_times=coder, decode_timedelta=False)
+        dataset = xr.open_dataset(
+            path, engine="netcdf4", cache=False, decode_times=coder, decode_timedelta=False
+        )
     except (OSError, ValueError) as error:
-        raise InputError(f"it is not readable NetCDF ({str(error).splitlines()[0][:120]})") from None
+        raise InputError(
+            f"it is not readable NetCDF ({str(error).splitlines()[0][:120]})"
+        ) from None
     with dataset:
         yield dataset
 
@@ -41,8 +45,12 @@ def labels(values: Any) -> list[str]:
     return [(item.decode() if isinstance(item, bytes) else str(item)).strip() for item in whole]
 
 
-def _gauge_ids(dataset: xr.Dataset, dimensions: tuple[str, ...], reading: Reading) -> list[str] | None:
-    along = [str(name) for name, variable in dataset.variables.items() if variable.dims == dimensions]
+def _gauge_ids(
+    dataset: xr.Dataset, dimensions: tuple[str, ...], reading: Reading
+) -> list[str] | None:
+    along = [
+        str(name) for name, variable in dataset.variables.items() if variable.dims == dimensions
+    ]
     if (chosen := columns.find(along, reading.gauge_column)) is not None:
         return labels(dataset[along[chosen]])
     if reading.exact and reading.gauge_column:
@@ -56,9 +64,15 @@ def _gauge_ids(dataset: xr.Dataset, dimensions: tuple[str, ...], reading: Readin
 
 def _flow_variables(dataset: xr.Dataset, side: str, reading: Reading) -> dict[str, columns.Value]:
     """Return the variables that hold flow, by name."""
-    names = [str(name) for name, v in dataset.data_vars.items() if time_dimension(v) and v.dtype.kind in "fiu"]
+    names = [
+        str(name)
+        for name, v in dataset.data_vars.items()
+        if time_dimension(v) and v.dtype.kind in "fiu"
+    ]
     if not names:
-        raise InputError("no variable has dates: the time needs units such as 'days since 1950-01-01'")
+        raise InputError(
+            "no variable has dates: the time needs units such as 'days since 1950-01-01'"
+        )
     layout = columns.lay_out(names, [True] * len(names), [], side, reading)
     if layout.wide and len(names) > 1 and any(dataset[name].ndim > 1 for name in names):
         flag = "--observed-column" if side == columns.OBSERVED else "--simulated-column"
@@ -72,24 +86,34 @@ def read_netcdf(path: Path, side: str, reading: Reading, spool: Spool, lone: str
         for name, value in _flow_variables(dataset, side, reading).items():
             flow, time = dataset[name], str(time_dimension(dataset[name]))
             if flow.size > MOST_VALUES:
-                raise InputError(f"one run takes {MOST_VALUES:,} values: split the gauges between runs")
+                raise InputError(
+                    f"one run takes {MOST_VALUES:,} values: split the gauges between runs"
+                )
             others = [str(dimension) for dimension in flow.dims if dimension != time]
-            models = [d for d in others if columns.is_named(d, "model") and side != columns.OBSERVED][:1]
+            models = [
+                d for d in others if columns.is_named(d, "model") and side != columns.OBSERVED
+            ][:1]
             places = sorted((d for d in others if d not in models), key=lambda d: -flow.sizes[d])
             if any(flow.sizes[d] > 1 for d in places[1:]):
-                raise InputError(f"{name} has the dimensions {', '.join(others)}: select the gauges from the grid first")
+                raise InputError(
+                    f"{name} has the dimensions {', '.join(others)}: select the gauges from the grid first"
+                )
             flow = flow.isel(dict.fromkeys(places[1:], 0))
             gauges = _gauge_ids(dataset, tuple(places[:1]), reading)
             if gauges is None:
                 if places and flow.sizes[places[0]] > 1:
-                    raise InputError(f"dimension {places[0]} has no ids: name them with --gauge-column")
+                    raise InputError(
+                        f"dimension {places[0]} has no ids: name them with --gauge-column"
+                    )
                 gauges = [value.gauge or lone]
                 spool.unnamed.add(lone)
             if len(set(gauges)) < len(gauges):
                 raise InputError("two gauges have the same id")
             by_model = {value.series: flow}
             if models:
-                by_model = {m: flow.isel({models[0]: k}) for k, m in enumerate(labels(flow[models[0]]))}
+                by_model = {
+                    m: flow.isel({models[0]: k}) for k, m in enumerate(labels(flow[models[0]]))
+                }
             unit = recognise_unit(str(flow.attrs.get("units", _caravan_unit(dataset, name))))
             for model, variable in by_model.items():
                 _spool(variable, time, [(model, gauge, unit) for gauge in gauges], spool, str(path))

@@ -39,7 +39,9 @@ class NumberReader:
 
     def __init__(self, decimal: str | None, missing_words: tuple[str, ...], delimiter: str) -> None:
         self._decimal, self._delimiter = decimal, delimiter
-        self._missing = pa.array([word.strip().lower() for word in (*MISSING_WORDS, *missing_words)])
+        self._missing = pa.array(
+            [word.strip().lower() for word in (*MISSING_WORDS, *missing_words)]
+        )
 
     def blank(self, cells: pa.Array) -> pa.Array:
         """Return trimmed text, with null for the words that mean a gap."""
@@ -77,7 +79,9 @@ class NumberReader:
         """Find the decimal mark from values in which it cannot be a thousands separator."""
         doubtful = {}
         for name, (mark, other) in _MARKS.items():
-            marked = cells.filter(pc.match_substring_regex(cells, rf"^[-+\d.,]*{mark}\d*{_EXPONENT}"))
+            marked = cells.filter(
+                pc.match_substring_regex(cells, rf"^[-+\d.,]*{mark}\d*{_EXPONENT}")
+            )
             grouped = pc.match_substring_regex(marked, _GROUPED.format(mark=mark) + "$")
             clear = marked.filter(pc.invert(grouped))
             if len(clear) > 0.01 * len(cells) or (len(clear) and not _any(cells, other + r"\d*$")):

@@ -10,7 +10,6 @@ import pyarrow.csv
 
 from analysis.errors import InputError
 
-FORMATS = ("csv", "parquet", "json")
 FORMAT_VERSION = 1
 
 
@@ -45,7 +44,9 @@ def check_destination(folder: Path, names: Sequence[str], inputs: Sequence[Path]
             raise InputError(f"{source} is an input folder: choose another with --out")
         for target in (folder / name for name in names):
             if target.exists() and target.samefile(source):
-                raise InputError(f"{source} is an input and would be overwritten: choose another folder with --out")
+                raise InputError(
+                    f"{source} is an input and would be overwritten: choose another folder with --out"
+                )
     for target in (folder / name for name in names):
         if target.is_dir():
             raise InputError(f"{target} is a folder: choose another with --out")

@@ -57,7 +57,13 @@ def _read(table: PlaceTable, path: Path) -> pd.DataFrame:
         return pd.DataFrame(read_rds(path)).astype(str)
     try:
         rows = pd.read_csv(
-            path, sep=table.delimiter, header=None, dtype=str, skiprows=table.skip, encoding=table.encoding, encoding_errors="replace"
+            path,
+            sep=table.delimiter,
+            header=None,
+            dtype=str,
+            skiprows=table.skip,
+            encoding=table.encoding,
+            encoding_errors="replace",
         )
     except (pd.errors.ParserError, pd.errors.EmptyDataError):
         return pd.DataFrame()
@@ -71,12 +77,21 @@ def read_places(candidates: Sequence[tuple[PlaceTable, list[Path]]]) -> pd.DataF
         label = table.label or table.id
         rows = pd.concat([pd.DataFrame(), *(_read(table, path) for path in paths)])
         if {table.id, label, table.x, table.y} <= set(rows.columns):
-            x, y = (pd.to_numeric(rows[axis], errors="coerce").replace(-999, np.nan).to_numpy(float) for axis in (table.x, table.y))
+            x, y = (
+                pd.to_numeric(rows[axis], errors="coerce").replace(-999, np.nan).to_numpy(float)
+                for axis in (table.x, table.y)
+            )
             longitude, latitude = to_degrees(x, y, table.crs)
-            places = {"label": rows[label].str.strip().to_numpy(), "latitude": latitude, "longitude": longitude}
+            places = {
+                "label": rows[label].str.strip().to_numpy(),
+                "latitude": latitude,
+                "longitude": longitude,
+            }
             found = pd.DataFrame(places, pd.Index(rows[table.id].str.strip()))
             return found[~found.index.duplicated()]
     for table, paths in candidates:
         if paths:
-            raise InputError(f"{paths[0]}: this is not a known layout: it lacks {table.id}, {table.x} or {table.y}")
+            raise InputError(
+                f"{paths[0]}: this is not a known layout: it lacks {table.id}, {table.x} or {table.y}"
+            )
     return pd.DataFrame({"label": [], "latitude": [], "longitude": []})

@@ -16,7 +16,15 @@ from analysis.errors import InputError
 from analysis.io.places import DEGREES, to_degrees
 from analysis.records.pairing import gauge_key
 
-_GRDC = ("africa", "asia", "europe_a_q", "europe_r_z", "north_america", "south_america", "south_west_pacific")
+_GRDC = (
+    "africa",
+    "asia",
+    "europe_a_q",
+    "europe_r_z",
+    "north_america",
+    "south_america",
+    "south_west_pacific",
+)
 # For each table: our name for its data set, and the prefix of its table of climate.
 TABLES = {
     "camels_AUS": ("camels-aus", "camels_aus_v2"),
@@ -68,7 +76,11 @@ _FRACTIONS = {
 _SCORES = {
     **{"NSE": "nse", "KGE": "kge", "KGElf": "kge_inverse", "rPearson": "kge_r"},
     **{"Beta_p": "beta_score", "Gamma_p": "gamma_score", "NSEB": "nse_climatology"},
-    **{"NSE.Seas": "nse_seasonal", "NSE.Interannual": "nse_interannual", "NSE.Rem": "nse_irregular"},
+    **{
+        "NSE.Seas": "nse_seasonal",
+        "NSE.Interannual": "nse_interannual",
+        "NSE.Rem": "nse_irregular",
+    },
     **{"CoV": "regime_cv", "QCI": "regime_concentration"},
     **{f"r_{theirs}": ours for theirs, ours in _SIGNATURES.items()},
     **{f"NSE_{theirs}": f"nse_{ours}" for theirs, ours in _SIGNATURES.items()},
@@ -76,7 +88,12 @@ _SCORES = {
 }
 _CLIMATE = {
     **{"MAT": "t_mean", "Tcold": "t_coldest", "Thot": "t_hottest", "Tmon10": "months_above_10"},
-    **{"MAP": "p_annual", "Pdry": "p_driest", "totalSummerP": "p_summer", "totalWinterP": "p_winter"},
+    **{
+        "MAP": "p_annual",
+        "Pdry": "p_driest",
+        "totalSummerP": "p_summer",
+        "totalWinterP": "p_winter",
+    },
     **{"Psdry": "p_summer_driest", "Pwdry": "p_winter_driest", "KG_zone": "zone_published"},
     **{"Pswet": "p_summer_wettest", "Pwwet": "p_winter_wettest"},
 }
@@ -125,7 +142,10 @@ class PublishedTables:
         """
         tables = []
         for name, (dataset, climate) in TABLES.items():
-            table, points = self._by_id(f"varComponents/{name}.csv", _FRACTIONS, 0), self._points(name)
+            table, points = (
+                self._by_id(f"varComponents/{name}.csv", _FRACTIONS, 0),
+                self._points(name),
+            )
             for theirs, ours in (("NSE", "nse_climatology"), ("KGE", "kge_climatology")):
                 table[ours] = points[theirs].to_numpy(float)
             table[["longitude", "latitude"]] = points[["longitude", "latitude"]].to_numpy()
@@ -144,7 +164,9 @@ class PublishedTables:
         whole record, as in the article; their own covers only the test decade.
         """
 
-        def stacked(names: list[str], columns: dict[str, str], id_column: str | int) -> pd.DataFrame:
+        def stacked(
+            names: list[str], columns: dict[str, str], id_column: str | int
+        ) -> pd.DataFrame:
             table = pd.concat([self._by_id(name, columns, id_column) for name in names])
             return table[~table.index.duplicated()]
 
@@ -156,13 +178,17 @@ class PublishedTables:
             id_column = "ID" if region in ("ENA", "CH") else "gauge_id"
             table = self._by_id(f"highLowBenchmarkGOF/GOF_{name}.csv", _SCORES, id_column)
             fractions = whole.reindex(table.index) if region == "US" else table
-            splits = {f"split_{m}": fractions[f"{m}_seasonal"] for m in ("fraction", "stl", "classical")}
+            splits = {
+                f"split_{m}": fractions[f"{m}_seasonal"] for m in ("fraction", "stl", "classical")
+            }
             sets = {"ENA": ["Arsenault"], "BR": ["camels_br"]}.get(region, ["camels_us", "hysets"])
             indices = stacked([f"indices/{s}_indices.csv" for s in sets], _INDICES, "ID")
             if region == "ENA":  # joined by row order
                 indices = indices.set_axis(table.index)
             # The Swiss models use ids of their own, and so get no indices.
-            tables[model] = pd.concat([table, pd.DataFrame(splits), indices.reindex(table.index)], axis=1)
+            tables[model] = pd.concat(
+                [table, pd.DataFrame(splits), indices.reindex(table.index)], axis=1
+            )
         return pd.concat(tables, names=["model"]).replace([np.inf, -np.inf], np.nan)
 
     def split_sample(self) -> pd.DataFrame:
@@ -170,7 +196,11 @@ class PublishedTables:
         names = {"NSE_P": "precipitation", "NSE_T": "temperature", "NSE_random": "random"}
         columns = {theirs: f"nse_split_{ours}" for theirs, ours in names.items()}
         tables = {}
-        for name, id_column in (("camels_br", "gauge_id"), ("camels_ch", "gauge_id"), ("hysets", "Official_ID")):
+        for name, id_column in (
+            ("camels_br", "gauge_id"),
+            ("camels_ch", "gauge_id"),
+            ("hysets", "Official_ID"),
+        ):
             points = self._points(f"{name}_dss")
             points.index = points[id_column].map(join_key).rename("gauge")
             tables[TABLES[name][0]] = points[list(columns)].rename(columns=columns).astype(float)

@@ -1,13 +1,12 @@
 """Tables from text files, workbooks and Parquet, as named columns that arrive in batches."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import charset_normalizer
 import pyarrow as pa
@@ -23,6 +22,7 @@ BATCH_VALUES = 4_000_000
 _HEAD = 2**20  # characters searched for the header
 _HEAD_LINES = 5_000  # the USGS writes several lines of comment for each gauge
 _DELIMITERS = ("\t", ";", ",", "|", " ")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LONGEST_LINE = 2**24
 
 
@@ -59,20 +59,28 @@ def _find_header(rows: Sequence[list[str]], reading: Reading) -> tuple[list[str]
     for place, row in from_each_filled_row():
         names = [_clean(name) for name in rows[row]]
         dates, below = date_columns(names, reading), filled[place + 1 : place + 6]
-        if len(dates) == 3 and any(re.fullmatch(r"\d{4}(\.0)?", cell(k, dates[0]).strip()) for k in below):
+        if len(dates) == 3 and any(
+            re.fullmatch(r"\d{4}(\.0)?", cell(k, dates[0]).strip()) for k in below
+        ):
             return names, row + 1
-        if place >= 3 and all(any(map(looks_like_date, rows[k][:10])) for k in filled[place - 3 : place + 6]):
+        if place >= 3 and all(
+            any(map(looks_like_date, rows[k][:10])) for k in filled[place - 3 : place + 6]
+        ):
             break  # well into the data
         if len(dates) == 1 and not any(map(looks_like_date, names[:50])):
             dated = [k for k in below if looks_like_date(cell(k, dates[0]), in_date_column=True)]
             # A title such as "Date range;…" is followed by the real header.
             between = [[_clean(name) for name in rows[k]] for k in below if dated and k < dated[0]]
-            if dated and not any(date_columns(other, reading) and other != names for other in between):
+            if dated and not any(
+                date_columns(other, reading) and other != names for other in between
+            ):
                 return names, row + 1
     # No column has a name for dates: look for the dates themselves.
     for place, row in enumerate(filled[:-1]):
         for position in range(min(len(rows[row]), 10)):
-            if looks_like_date(cell(row, position)) and looks_like_date(cell(filled[place + 1], position)):
+            if looks_like_date(cell(row, position)) and looks_like_date(
+                cell(filled[place + 1], position)
+            ):
                 above = rows[filled[place - 1]] if place else []
                 if place == 0 and row and len(rows[row - 1]) == len(rows[row]):
                     above = rows[row - 1]
@@ -80,7 +88,9 @@ def _find_header(rows: Sequence[list[str]], reading: Reading) -> tuple[list[str]
                     above = ["", *above]
                 if len(above) < len(rows[row]):
                     if sum(bool(text.strip()) for text in rows[row]) > 2:
-                        raise InputError("it has no header: add a first row such as date,observed,simulated")
+                        raise InputError(
+                            "it has no header: add a first row such as date,observed,simulated"
+                        )
                     above = ["flow" if text.strip() else "" for text in rows[row]]
                 names = [_clean(name) for name in above]
                 names[position] = "date"
@@ -90,14 +100,20 @@ def _find_header(rows: Sequence[list[str]], reading: Reading) -> tuple[list[str]
 
 def _no_header(reading: Reading) -> InputError:
     if reading.date_column:
-        return InputError(f"it has no column {reading.date_column!r} with dates: check --date-column")
-    return InputError("found no column of dates beside a column of flow: name it with --date-column")
+        return InputError(
+            f"it has no column {reading.date_column!r} with dates: check --date-column"
+        )
+    return InputError(
+        "found no column of dates beside a column of flow: name it with --date-column"
+    )
 
 
 def _split(lines: Iterable[str], delimiter: str) -> list[list[str]]:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    return [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
+    return [
+        next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in lines
+    ]
 
 
 class _Rows(Sequence[list[str]]):
@@ -122,7 +138,10 @@ def _as_columns(rows: Sequence[list[str]], width: int) -> list[pa.Array]:
                 f"the row {' | '.join(row[:8])} has more cells than the header's {width}: add the "
                 "missing name, or save decimal commas with semicolons between the cells"
             )
-    return [pa.array([row[k] if k < len(row) else "" for row in rows], pa.string()) for k in range(width)]
+    return [
+        pa.array([row[k] if k < len(row) else "" for row in rows], pa.string())
+        for k in range(width)
+    ]
 
 
 def _text_batch(lines: list[str], width: int, delimiter: str) -> dict[int, pa.Array]:
@@ -145,26 +164,37 @@ def _text_batch(lines: list[str], width: int, delimiter: str) -> dict[int, pa.Ar
     )
     columns = [column.combine_chunks() for column in table.columns]
     if ragged:
-        if any("\n" in line.strip() and any(map(looks_like_date, re.split(r"[\n,;\t]", line)[:60])) for line in ragged):
-            raise InputError(f"a quotation mark is never closed, in the row {ragged[0].splitlines()[0][:60]}")
+        if any(
+            "\n" in line.strip() and any(map(looks_like_date, re.split(r"[\n,;\t]", line)[:60]))
+            for line in ragged
+        ):
+            raise InputError(
+                f"a quotation mark is never closed, in the row {ragged[0].splitlines()[0][:60]}"
+            )
         rows = _split((line.replace("\n", " ") for line in ragged), delimiter)
         for row in rows:
             if delimiter == " " and 1 < len(row) < width and any(map(looks_like_date, row)):
                 raise InputError(f"the row {' '.join(row[:8])} lacks a cell: write NA for a gap")
-        columns = [pa.concat_arrays(both) for both in zip(columns, _as_columns(rows, width), strict=True)]
+        columns = [
+            pa.concat_arrays(both) for both in zip(columns, _as_columns(rows, width), strict=True)
+        ]
     return dict(enumerate(columns))
+
+
+def open_text(path: Path) -> TextIO:
+    """Open a text file in whichever of the usual encodings it has."""
+    with path.open("rb") as raw:
+        guess = charset_normalizer.from_bytes(
+            raw.read(BATCH), cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+        ).best()
+    if guess is None:
+        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV in UTF-8")
+    return path.open(encoding=guess.encoding, errors="backslashreplace")
 
 
 def text_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
     """Read a delimited text file."""
-    with path.open("rb") as raw:
-        guess = charset_normalizer.from_bytes(
-            raw.read(BATCH), cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-        ).best()
-        if guess is None:
-            raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV in UTF-8")
-        raw.seek(0)
-        file = io.TextIOWrapper(raw, guess.encoding.replace("ascii", "utf_8"), errors="backslashreplace")
+    with open_text(path) as file:
         head: list[str] = []
         size = 0
         while len(head) < 12 or (len(head) < _HEAD_LINES and size < _HEAD):
@@ -187,14 +217,23 @@ def text_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
         if start < len(head) and len(row := _split([head[start]], delimiter)[0]) == len(names) + 1:
             if row[0].isdigit() and len(row[0]) < 4 and row[-1].strip() and not reading.header:
                 names = ["", *names]
-        batches = chain([head[start:] + file.readlines(BATCH)], iter(lambda: file.readlines(BATCH), []))
-        yield Sheet(names, (_text_batch(lines, len(names), delimiter) for lines in batches), delimiter, head[:start])
+        batches = chain(
+            [head[start:] + file.readlines(BATCH)], iter(lambda: file.readlines(BATCH), [])
+        )
+        yield Sheet(
+            names,
+            (_text_batch(lines, len(names), delimiter) for lines in batches),
+            delimiter,
+            head[:start],
+        )
 
 
 def _cell_text(value: Any) -> str:
     if isinstance(value, float):
         # An exponent keeps 1.234 from being taken for a thousands separator.
-        return str(int(value)) if value.is_integer() else repr(value) + "e0" * ("e" not in repr(value))
+        return (
+            str(int(value)) if value.is_integer() else repr(value) + "e0" * ("e" not in repr(value))
+        )
     return str(value)
 
 
@@ -203,7 +242,9 @@ def workbook_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if path.stat().st_size > LARGEST_WORKBOOK:
-        raise InputError(f"a workbook may have {LARGEST_WORKBOOK // 10**6} MB: save it as CSV or Parquet")
+        raise InputError(
+            f"a workbook may have {LARGEST_WORKBOOK // 10**6} MB: save it as CSV or Parquet"
+        )
     try:
         book = CalamineWorkbook.from_path(path)
         titles = book.sheet_names
@@ -224,7 +265,9 @@ def workbook_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
     if not sheets:
         raise _no_header(reading)
     if len(sheets) > 1:
-        raise InputError(f"several sheets hold dated rows ({', '.join(str(s.name) for s in sheets)}): choose one with --sheet")
+        raise InputError(
+            f"several sheets hold dated rows ({', '.join(str(s.name) for s in sheets)}): choose one with --sheet"
+        )
     yield sheets[0]
 
 
@@ -238,7 +281,9 @@ def parquet_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
         if len(set(stored)) < len(stored):
             raise InputError("two columns have the same name")
         names = [_clean(name) for name in stored]
-        dated = [position for position, column in enumerate(fields) if pa.types.is_temporal(column.type)]
+        dated = [
+            position for position, column in enumerate(fields) if pa.types.is_temporal(column.type)
+        ]
         if not date_columns(names, reading) and len(dated) == 1:
             names[dated[0]] = "date"
         if not (dates := date_columns(names, reading)):
@@ -247,7 +292,11 @@ def parquet_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
             position
             for position, column in enumerate(fields)
             if position not in dates
-            and (not pa.types.is_floating(column.type) and is_named(names[position], "gauge", "gauge name", "model") or names[position] == reading.gauge_column)
+            and (
+                not pa.types.is_floating(column.type)
+                and is_named(names[position], "gauge", "gauge name", "model")
+                or names[position] == reading.gauge_column
+            )
         ]
         rest = sorted(set(range(len(names))) - set(labels))
         width = max(64, BATCH_VALUES // max(file.metadata.num_rows, 1))
@@ -256,7 +305,9 @@ def parquet_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
             for start in range(0, max(len(rest), 1), width):
                 positions = labels + rest[start : start + width]
                 columns = [stored[position] for position in positions]
-                for batch in file.iter_batches(max(2 * BATCH_VALUES // len(columns), 1), columns=columns):
+                for batch in file.iter_batches(
+                    max(2 * BATCH_VALUES // len(columns), 1), columns=columns
+                ):
                     yield {position: batch.column(stored[position]) for position in positions}
 
         yield Sheet(names, batches())

@@ -81,7 +81,9 @@ class Spool:
                     raise InputError(f"one run takes {MOST_GAUGES:,} gauges: check --gauge-column")
             elif (held.calendar, held.unit) != (calendar, unit):
                 raise InputError(f"gauge {gauge} has another unit or calendar in {held.origin}")
-            held.pieces.extend((times + 8 * first * (edges is not None), start + 8 * first, stop - first))
+            held.pieces.extend(
+                (times + 8 * first * (edges is not None), start + 8 * first, stop - first)
+            )
 
     def gauges(self, series: str, source: str, cleaning: Cleaning) -> Gauges:
         """Return one series' records."""
@@ -92,7 +94,11 @@ class Spool:
 
         def load(held: _Series) -> Record:
             times, starts, counts = (tuple(held.pieces[k::3]) for k in range(3))
-            return timeline(held.calendar, times, counts).record(self._read(starts, counts), held.unit)
+            return timeline(held.calendar, times, counts).record(
+                self._read(starts, counts), held.unit
+            )
 
         gauges = self.series[series]
-        return Gauges(source, gauges, load, named=len(gauges) > 1 or not self.unnamed >= gauges.keys())
+        return Gauges(
+            source, gauges, load, named=len(gauges) > 1 or not self.unnamed >= gauges.keys()
+        )

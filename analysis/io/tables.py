@@ -23,7 +23,9 @@ from analysis.records.calendar import DAY, day_text
 Batch = dict[int, pa.Array]
 
 _NUMBER = r"^\s*[-+−]?[.,]?\d[\d.,'’ \x{a0}\x{202f}]*(?:[eE][-+]?\d+)?\s*$"
-_SUMMARY = re.compile(r"(?i)\W*(?:grand )?(?:sub)?(?:totals?|sum|mean|average|avg|min|max|median|count)\b")
+_SUMMARY = re.compile(
+    r"(?i)\W*(?:grand )?(?:sub)?(?:totals?|sum|mean|average|avg|min|max|median|count)\b"
+)
 
 
 def _text(cells: pa.Array) -> pa.Array:
@@ -57,7 +59,9 @@ class TableReader:
             raise InputError("this is not a known layout: no column is named by a gauge id")
         repeated = Counter((value.series, value.gauge) for value in layout.values).most_common(1)[0]
         if repeated[1] > 1:
-            raise InputError(f"two columns are named {repeated[0][1] or repeated[0][0]!r}: rename one")
+            raise InputError(
+                f"two columns are named {repeated[0][1] or repeated[0][0]!r}: rename one"
+            )
         rows = sum(self._add(batch, layout, spool) for batch in chain([first], self._sheet.batches))
         if not rows:
             raise InputError("it has no rows of daily discharge")
@@ -65,11 +69,18 @@ class TableReader:
     def _holds_numbers(self, cells: pa.Array) -> bool:
         """Tell flow, even if it has some text or is still empty, from a column of remarks."""
         if not is_text(cells):
-            return bool(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type) or pa.types.is_null(cells.type))
+            return bool(
+                pa.types.is_integer(cells.type)
+                or pa.types.is_floating(cells.type)
+                or pa.types.is_decimal(cells.type)
+                or pa.types.is_null(cells.type)
+            )
         if len(cells) and re.fullmatch(r"[-\d.]+", cells[len(cells) // 2].as_py() or ""):
             return True
         filled = self._numbers.blank(cells).drop_null()[:2000]
-        return len(filled) < 3 or bool(pc.mean(pc.match_substring_regex(filled, _NUMBER)).as_py() > 0.2)
+        return len(filled) < 3 or bool(
+            pc.mean(pc.match_substring_regex(filled, _NUMBER)).as_py() > 0.2
+        )
 
     def _seconds(self, batch: Batch) -> Integers:
         if len(self._dates) == 1:
@@ -84,18 +95,31 @@ class TableReader:
         for position, name in enumerate(self._names):
             if name.lower() in ("hour", "hh", "hr") and position in batch:
                 hours = self._numbers.read(pc.filter(batch[position], seconds != NO_DATE))
-                seconds[seconds != NO_DATE] += np.clip(np.nan_to_num(hours) * 3600, 0, DAY - 1).astype(int)
+                seconds[seconds != NO_DATE] += np.clip(
+                    np.nan_to_num(hours) * 3600, 0, DAY - 1
+                ).astype(int)
         return seconds
 
     def _refuse_lost_rows(self, batch: Batch, rows: Flags, positions: list[int]) -> None:
         """A row without a date may be a title, a unit or a total, but must hold no day's flow."""
         undated = np.flatnonzero(rows)
-        cells = _text(pa.concat_arrays([batch[position].take(undated).cast(pa.string()) for position in positions]))
+        cells = _text(
+            pa.concat_arrays(
+                [batch[position].take(undated).cast(pa.string()) for position in positions]
+            )
+        )
         has_flow = _flags(pc.match_substring_regex(cells, _NUMBER)).reshape(len(positions), -1)
         for row in undated[has_flow.any(axis=0)]:
-            date = "-".join(str(batch[position][row].as_py() or "").strip() for position in self._dates)
-            if not any(_SUMMARY.match(str(batch[position][row].as_py())) for position in [*self._dates, *list(batch)[:2]]):
-                what = f"{date!r} is not a date" if date.strip("-") else "a row has flow but no date"
+            date = "-".join(
+                str(batch[position][row].as_py() or "").strip() for position in self._dates
+            )
+            if not any(
+                _SUMMARY.match(str(batch[position][row].as_py()))
+                for position in [*self._dates, *list(batch)[:2]]
+            ):
+                what = (
+                    f"{date!r} is not a date" if date.strip("-") else "a row has flow but no date"
+                )
                 raise InputError(f"{what}: correct the row, or name the dates with --date-column")
 
     def _flow(self, batch: Batch, positions: list[int], seconds: Integers) -> Floats:
@@ -140,12 +164,16 @@ class TableReader:
         flow = self._flow(batch, positions, seconds)
         if self._reading.keep:
             flow = np.where(self._rows_with(batch, *self._reading.keep), flow, np.nan)
-        units = [columns.unit_of(self._names[position]) or self._facts.unit for position in positions]
+        units = [
+            columns.unit_of(self._names[position]) or self._facts.unit for position in positions
+        ]
         lone = self._facts.gauge or self._fallback
         if layout.gauge is None and not self._facts.gauge:
             spool.unnamed.add(lone)
         if layout.gauge is None and layout.model is None:
-            labels = [(v.series, v.gauge or lone, unit) for v, unit in zip(values, units, strict=True)]
+            labels = [
+                (v.series, v.gauge or lone, unit) for v, unit in zip(values, units, strict=True)
+            ]
             spool.add(labels, seconds, flow, self._origin)
             return len(seconds)
 
@@ -168,11 +196,17 @@ class TableReader:
             coded = pc.dictionary_encode(_text(batch[position]))
             names.append(coded.dictionary.to_pylist())
             if "" in names[-1]:
-                raise InputError(f"some rows have nothing in column {self._names[position]!r}: fill it in")
+                raise InputError(
+                    f"some rows have nothing in column {self._names[position]!r}: fill it in"
+                )
             codes = codes * len(names[-1]) + coded.indices.to_numpy()
         order = np.argsort(codes, kind="stable")
         edges = np.flatnonzero(np.diff(codes[order], prepend=-1, append=-1))
-        if len(codes) > 50 and len(names[0]) == len(codes) and len(np.unique(batch[self._dates[-1]].slice(0, 50).to_pylist())) > 1:
+        if (
+            len(codes) > 50
+            and len(names[0]) == len(codes)
+            and len(np.unique(batch[self._dates[-1]].slice(0, 50).to_pylist())) > 1
+        ):
             raise InputError(
                 f"column {self._names[layout.gauge or 0]!r} differs in every row, so it names no gauge: "
                 "remove it, or name the gauges with --gauge-column"

@@ -8,6 +8,11 @@ from analysis.diagnostics.settings import Settings
 from analysis.diagnostics.skill import Skill
 from analysis.records.pairing import Pairs
 
+TABLES = (
+    *("scores", "signature_skill", "signature_nse", "signature_years"),
+    *("intervals", "differences", "audit"),
+)
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -21,10 +26,12 @@ class Findings:
     intervals: pd.DataFrame
     differences: pd.DataFrame
 
+    @property
+    def one_gauge(self) -> bool:
+        """Whether all models were scored at the same single gauge."""
+        return len(self.pairs.gauges) == 1
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the tables by the name of their file."""
-        return vars(self.skill) | {
-            "audit": self.audit,
-            "intervals": self.intervals,
-            "differences": self.differences,
-        }
+        everything = vars(self.skill) | vars(self)
+        return {name: everything[name] for name in TABLES}

@@ -46,7 +46,9 @@ def day_text(calendar: str, day: int) -> str:
     if calendar == "standard":
         return str(np.datetime64(int(day), "D"))
     month = int(month_of(calendar, day))
-    return f"{1970 + month // 12:04}-{month % 12 + 1:02}-{day - month_start(calendar, month) + 1:02}"
+    return (
+        f"{1970 + month // 12:04}-{month % 12 + 1:02}-{day - month_start(calendar, month) + 1:02}"
+    )
 
 
 def timestamps(index: Any) -> tuple[str, Integers]:

@@ -63,7 +63,9 @@ def gauges_of(flow: Flow, source: str, cleaning: Cleaning, *, keep: bool = False
     if isinstance(table, pd.Series):
         names = ["flow" if table.name is None else table.name]
     elif table.columns.has_duplicates:
-        raise InputError(f"{source}: two columns are named {table.columns[table.columns.duplicated()][0]}")
+        raise InputError(
+            f"{source}: two columns are named {table.columns[table.columns.duplicated()][0]}"
+        )
     else:
         names = table.columns.tolist()
     unit = recognise_unit(str(table.attrs.get("units", "")))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,9 @@ def gauge_key(gauge: Hashable) -> str:
     return digits.lstrip("0") if digits.isdigit() else text
 
 
-def match_gauges(ours: Collection[Hashable], theirs: Collection[Hashable]) -> dict[Hashable, Hashable]:
+def match_gauges(
+    ours: Collection[Hashable], theirs: Collection[Hashable]
+) -> dict[Hashable, Hashable]:
     """Find each of our gauges among theirs: by exact id, or by `gauge_key` where that is unique."""
     matches: dict[Hashable, Hashable] = {gauge: gauge for gauge in ours if gauge in theirs}
     keys = {gauge: gauge_key(gauge) for gauge in ours if gauge not in matches}
@@ -71,7 +73,9 @@ def in_water_years(records: Sequence[Record], start_month: int) -> tuple[WaterYe
     first, flows = overlap(records)
     others = sum(flows[2:], flows[min(1, len(flows) - 1)])  # NaN wherever one of them is
     start, stop = _paired_span(flows[0], others)
-    years = water_years(records[0].calendar, first + start, first + max(start, stop - 1), start_month)
+    years = water_years(
+        records[0].calendar, first + start, first + max(start, stop - 1), start_month
+    )
     table, offset = np.empty((len(flows), years.edges[-1])), first + start - years.first_day
     _lay(table[0], flows[0][start:stop], others[start:stop], offset)
     for row in range(1, len(flows)):
@@ -84,7 +88,9 @@ def span_text(record: Record) -> str:
     days = record.first_day + np.flatnonzero(~np.isnan(record.flow))
     if not len(days):
         return "has no values"
-    return f"runs from {day_text(record.calendar, days[0])} to {day_text(record.calendar, days[-1])}"
+    return (
+        f"runs from {day_text(record.calendar, days[0])} to {day_text(record.calendar, days[-1])}"
+    )
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,9 @@ class Pairs:
     def __init__(self, observed: Gauges, models: Mapping[str, Gauges], units: Units | None) -> None:
         if not 1 <= len(models) <= MOST_MODELS:
             raise InputError(f"there are {len(models)} models; one run takes 1 to {MOST_MODELS}")
+        if units and isinstance(areas := units.area, Mapping):
+            known = match_gauges(observed, areas)
+            units = replace(units, area={gauge: areas[own] for gauge, own in known.items()})
         self.observed, self.models, self._units = observed, models, units
         self._matches = {model: self._match(simulated) for model, simulated in models.items()}
         self.gauges = [g for g in observed if any(g in found for found in self._matches.values())]
@@ -156,7 +165,10 @@ class Pairs:
             paired = set(matches.values())
             for lacking, gauges in (
                 (f"no simulation by {model}", [g for g in self.observed if g not in matches]),
-                (f"{model} but no observations", [g for g in self.models[model] if g not in paired]),
+                (
+                    f"{model} but no observations",
+                    [g for g in self.models[model] if g not in paired],
+                ),
             ):
                 if gauges:
                     names = ", ".join(map(str, gauges[:5])) + (", …" if len(gauges) > 5 else "")

@@ -73,3 +73,8 @@ class Units:
                 )
             factor *= area if source in DEPTHS else 1 / area
         return observed, replace(simulated, flow=simulated.flow * factor, unit=target)
+
+
+def in_cubic_metres(record: Record) -> Record:
+    """Convert a record of volumes to m³/s."""
+    return replace(record, flow=record.flow * VOLUMES[str(record.unit)], unit="m3/s")

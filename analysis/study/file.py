@@ -43,7 +43,12 @@ class Robustness(_Table):
 
     thresholds: list[Share] = [0.4, 0.5, 0.6]
     cutoffs: list[Cutoff] = [1.0, 2.0, 3.0, 4.0]
-    record_years: Annotated[list[Annotated[int, Field(ge=10)]], Field(min_length=1)] = [10, 15, 20, 30]
+    record_years: Annotated[list[Annotated[int, Field(ge=10)]], Field(min_length=1)] = [
+        10,
+        15,
+        20,
+        30,
+    ]
     indices: dict[Index, float] = {
         "regime_concentration": 15.0,
         "regime_cv": 1.0,
@@ -70,7 +75,9 @@ def study_path(study: str | Path) -> Path:
     if Path(study).is_file():
         return Path(study).resolve()
     if str(study) not in shipped:
-        raise InputError(f"{study}: there is no such study file; shipped are {' and '.join(sorted(shipped))}")
+        raise InputError(
+            f"{study}: there is no such study file; shipped are {' and '.join(sorted(shipped))}"
+        )
     return shipped[str(study)]
 
 
@@ -81,7 +88,9 @@ def read_study(path: Path, diagnostics: dict[str, Any]) -> StudyFile:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: it is not TOML in UTF-8: {error}") from None
     if isinstance(version := content.get("format"), int) and version > FORMAT_VERSION:
-        raise InputError(f"{path}: it has format {version}, from a later release: upgrade Beyond NSE")
+        raise InputError(
+            f"{path}: it has format {version}, from a later release: upgrade Beyond NSE"
+        )
     try:
         study = StudyFile.model_validate(content)
         changed = Diagnostics.model_validate(study.diagnostics.model_dump() | diagnostics)

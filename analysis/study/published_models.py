@@ -23,8 +23,13 @@ def seasonality_class(fraction: "pd.Series[float]") -> "pd.Series[Any]":
 
 
 def _standing(models: pd.DataFrame) -> pd.DataFrame:
-    groups = [seasonality_class(models["split_fraction"]).astype(str).rename("class"), models.index.get_level_values("model")]
-    table = pd.concat({s: quantiles_by(models[s], groups) for s in STANDING_SCORES}, names=["score"])
+    groups = [
+        seasonality_class(models["split_fraction"]).astype(str).rename("class"),
+        models.index.get_level_values("model"),
+    ]
+    table = pd.concat(
+        {s: quantiles_by(models[s], groups) for s in STANDING_SCORES}, names=["score"]
+    )
     return table[table["gauges"] >= FEWEST_GAUGES].reset_index()
 
 

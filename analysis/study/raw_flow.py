@@ -47,7 +47,9 @@ def _last_years(record: Record, years: int) -> Record | None:
     if window.stop - window.start < days:
         return None
     start = window.stop - days
-    return replace(record, first_day=record.first_day + start, flow=record.flow[start : window.stop])
+    return replace(
+        record, first_day=record.first_day + start, flow=record.flow[start : window.stop]
+    )
 
 
 def _weather(dataset: "Dataset") -> dict[str, Gauges]:
@@ -66,7 +68,9 @@ def _weather(dataset: "Dataset") -> dict[str, Gauges]:
     return {}
 
 
-def _regimes_of(run: Run, name: str, settings: Settings, cutoffs: list[float], lengths: list[int], seed: int) -> pd.DataFrame:
+def _regimes_of(
+    run: Run, name: str, settings: Settings, cutoffs: list[float], lengths: list[int], seed: int
+) -> pd.DataFrame:
     dataset = _dataset(name, run.folder(name))
     flow, weather, rows = dataset.flow(), _weather(dataset), {}
     for gauge in tracked(list(flow), name):
@@ -80,32 +84,55 @@ def _regimes_of(run: Run, name: str, settings: Settings, cutoffs: list[float], l
         if _last_years(record, max(lengths)):  # so that every length has the same gauges
             for years in lengths:
                 end = _last_years(record, years) or record
-                rows[gauge, "years", float(years)] = regime_of(end, replace(settings, min_years=min(years, settings.min_years)))
-    table = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["gauge", "variant", "value"]))
+                rows[gauge, "years", float(years)] = regime_of(
+                    end, replace(settings, min_years=min(years, settings.min_years))
+                )
+    table = pd.DataFrame(
+        rows.values(), pd.MultiIndex.from_tuples(rows, names=["gauge", "variant", "value"])
+    )
     return table.filter(regex="^(fraction|nse)_")
 
 
-def _regimes(run: Run, diagnostics: dict[str, Any], cutoffs: list[float], record_years: list[int], seed: int) -> Result:
-    compute = partial(_regimes_of, run, settings=Settings(**diagnostics), cutoffs=cutoffs, lengths=record_years, seed=seed)
+def _regimes(
+    run: Run, diagnostics: dict[str, Any], cutoffs: list[float], record_years: list[int], seed: int
+) -> Result:
+    compute = partial(
+        _regimes_of,
+        run,
+        settings=Settings(**diagnostics),
+        cutoffs=cutoffs,
+        lengths=record_years,
+        seed=seed,
+    )
     parts = {name: run.part(name, partial(compute, name)) for name in run.inputs}
     return {"regimes": pd.concat(parts, names=["dataset"]).reset_index(["variant", "value"])}
 
 
-def _prevah(run: Run, diagnostics: dict[str, Any], cutoffs: list[float], record_years: list[int]) -> Result:
+def _prevah(
+    run: Run, diagnostics: dict[str, Any], cutoffs: list[float], record_years: list[int]
+) -> Result:
     dataset, settings = _dataset("camels-ch", run.folder("camels-ch")), Settings(**diagnostics)
     simulated = dataset.read("simulated", ["flow"])["flow"]
     pairs = list(Pairs(dataset.flow(), {"CH-PREVAH (ours)": simulated}, Units()))
     variants = {("cutoff", cutoff): (pairs, replace(settings, cutoff=cutoff)) for cutoff in cutoffs}
     long = [pair for pair in pairs if _last_years(pair.observed, max(record_years))]
     for years in record_years if long else ():
-        ends = [replace(pair, observed=_last_years(pair.observed, years) or pair.observed) for pair in long]
-        variants["years", float(years)] = ends, replace(settings, min_years=min(years, settings.min_years))
+        ends = [
+            replace(pair, observed=_last_years(pair.observed, years) or pair.observed)
+            for pair in long
+        ]
+        variants["years", float(years)] = (
+            ends,
+            replace(settings, min_years=min(years, settings.min_years)),
+        )
     tables = {}
     for variant, (chosen, how) in variants.items():
         skill = measure_skill(chosen, how)
         metrics = metrics_of(skill.scores, skill.signature_skill)
         tables[variant] = metrics.join(skill.scores[["fraction_seasonal", "benchmark_efficiency"]])
-    return {"metrics": pd.concat(tables, names=["variant", "value"]).reset_index(["variant", "value"])}
+    return {
+        "metrics": pd.concat(tables, names=["variant", "value"]).reset_index(["variant", "value"])
+    }
 
 
 def _agreement(run: Run) -> Result:
@@ -115,14 +142,21 @@ def _agreement(run: Run) -> Result:
     gauges, benchmark = tables.gauges(), [*FRACTIONS, "nse_climatology"]
     us, swiss = (_dataset(name, run.folder(name)) for name in ("camels-us", "camels-ch"))
     checks = {
-        "CAMELS-US, test decade": (us.flow(Cleaning(TEST_DECADE)), 10, tables.models().loc["US-LSTM"], benchmark),
+        "CAMELS-US, test decade": (
+            us.flow(Cleaning(TEST_DECADE)),
+            10,
+            tables.models().loc["US-LSTM"],
+            benchmark,
+        ),
         "CAMELS-US, whole record": (us.flow(), 1, gauges.loc["camels-us"], benchmark),
         "CAMELS-CH, whole record": (swiss.flow(), 1, gauges.loc["camels-ch"], FRACTIONS),
     }
     rows = {}
     for name, (flow, start_month, theirs, columns) in checks.items():
         shared = [gauge for gauge in flow if join_key(gauge) in theirs.index]
-        ours = regime_table({join_key(g): regime_of(flow[g], Settings(start_month)) for g in shared})
+        ours = regime_table(
+            {join_key(g): regime_of(flow[g], Settings(start_month)) for g in shared}
+        )
         a, b = ours[columns].to_numpy(), theirs.loc[ours.index, columns].to_numpy()
         rows[name] = {
             "gauges": len(shared),
@@ -146,10 +180,21 @@ REGIMES = Stage(
     "the US, Swiss and Amazon gauges by every method, cutoff and record length",
     _regimes,
     lambda study: _variants(study) | {"seed": study.seed},
-    lambda _: {"camels-us": (*US_FLOW, "*_forcing_leap.txt"), "camels-ch": SWISS_FLOW, "amazon": ()},
+    lambda _: {
+        "camels-us": (*US_FLOW, "*_forcing_leap.txt"),
+        "camels-ch": SWISS_FLOW,
+        "amazon": (),
+    },
     2,
 )
-PREVAH = Stage("prevah", "PREVAH scored from the raw Swiss series", _prevah, _variants, lambda _: {"camels-ch": ()}, 0.2)
+PREVAH = Stage(
+    "prevah",
+    "PREVAH scored from the raw Swiss series",
+    _prevah,
+    _variants,
+    lambda _: {"camels-ch": ()},
+    0.2,
+)
 AGREEMENT = Stage(
     "agreement",
     "our values from raw flow against the published ones",

@@ -35,7 +35,9 @@ class Stage:
 
     def fingerprint(self, study: StudyFile) -> str:
         """Identify the result by all that it depends on. No download has to be present."""
-        files = {name: _checksums(study, name, patterns) for name, patterns in self.inputs(study).items()}
+        files = {
+            name: _checksums(study, name, patterns) for name, patterns in self.inputs(study).items()
+        }
         text = json.dumps([self.name, self.revision, self.settings(study), files], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:12]
 
@@ -50,7 +52,9 @@ def _checksums(study: StudyFile, name: str, patterns: tuple[str, ...]) -> list[A
     if (folder := study.folders.get(name)) is None:
         return [entry.sha256 for entry in downloads.entries(name, *patterns)]
     if not folder.is_dir():
-        raise InputError(f"folders.{name}: there is no folder {folder}; put the data there or change the study")
+        raise InputError(
+            f"folders.{name}: there is no folder {folder}; put the data there or change the study"
+        )
     # Hashing gigabytes would take longer than the stage, so size and time stand in.
     files = ((path, path.stat()) for path in sorted(folder.rglob("*")) if path.is_file())
     return [(path.relative_to(folder).as_posix(), s.st_size, s.st_mtime_ns) for path, s in files]

@@ -30,12 +30,16 @@ def load(folder: Path) -> Result:
     try:
         record = provenance(folder)
         if record["format"] > FORMAT_VERSION:
-            raise AnalysisError(f"{folder}: it has format {record['format']}, from a later release: upgrade Beyond NSE")
+            raise AnalysisError(
+                f"{folder}: it has format {record['format']}, from a later release: upgrade Beyond NSE"
+            )
         paths = [folder / name for name in record["files"]]
         return {p.stem: p.read_bytes() if p.suffix == ".png" else pd.read_parquet(p) for p in paths}
     except (OSError, ValueError, KeyError) as error:
         stage = folder.name.rsplit("-", 1)[0]
-        raise AnalysisError(f"{folder}: the result is damaged ({error}): run `analysis run {stage} --force`") from None
+        raise AnalysisError(
+            f"{folder}: the result is damaged ({error}): run `analysis run {stage} --force`"
+        ) from None
 
 
 def save(folder: Path, result: Result, record: dict[str, Any]) -> None:

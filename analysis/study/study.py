@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from filelock import FileLock
+
 from analysis import __version__
 from analysis.errors import InputError
 from analysis.paths import DATA, cache_folder
@@ -39,16 +41,35 @@ class Study:
         folders = (home / key for home in (cache_folder() / "results", SHIPPED))
         return next(filter(store.is_stored, folders), None)
 
+    def _lock(self, name: str) -> FileLock:
+        # Chapters run side by side, and may ask for the same missing stage.
+        return FileLock(cache_folder() / "locks" / self._key(name))
+
     def result(self, name: str) -> Result:
         """Return a stage's tables and images by name. One that is not stored is computed first."""
-        return store.load(self.location(name) or self.compute(name))
+        if not (folder := self.location(name)):
+            with self._lock(name):
+                folder = self.location(name) or self._compute(name, ship=False)
+        return store.load(folder)
 
-    def compute(self, name: str, *, ship: bool = False) -> Path:
-        """Compute a stage from raw data, into the user's cache or the shipped results."""
+    def compute(self, name: str, *, ship: bool = False, afresh: bool = False) -> Path:
+        """Compute a stage from raw data, into the user's cache or the shipped results.
+
+        An interrupted run is resumed, unless it is to start `afresh`.
+        """
+        with self._lock(name):
+            if afresh:
+                shutil.rmtree(cache_folder() / "checkpoints" / self._key(name), ignore_errors=True)
+            return self._compute(name, ship=ship)
+
+    def _compute(self, name: str, *, ship: bool) -> Path:
         stage, key, study = self.stage(name), self._key(name), self.settings
         size = stage.to_download(study)
         fetching = f"It downloads {max(size / 1e6, 1):.0f} MB, then" if size else "It"
-        print(f"Computing {name}: {stage.summary}. {fetching} takes about {stage.minutes:g} min.", file=sys.stderr)
+        print(
+            f"Computing {name}: {stage.summary}. {fetching} takes about {stage.minutes:g} min.",
+            file=sys.stderr,
+        )
         started = time.perf_counter()
         run = Run(stage.inputs(study), study.folders, cache_folder() / "checkpoints" / key)
         result = stage.compute(run, **stage.settings(study))

@@ -36,11 +36,15 @@ ARTICLE_SHARES = {
 def quantiles_by(values: "pd.Series[float]", groups: Any) -> pd.DataFrame:
     """Return the count and the box-plot quantiles of each group that has values."""
     grouped = values.groupby(groups, observed=True)
-    table = pd.DataFrame({"gauges": grouped.count()} | {n: grouped.quantile(q) for n, q in QUANTILES.items()})
+    table = pd.DataFrame(
+        {"gauges": grouped.count()} | {n: grouped.quantile(q) for n, q in QUANTILES.items()}
+    )
     return table[table["gauges"] > 0]
 
 
-def grid_cells(gauges: pd.DataFrame, columns: list[str], statistic: str, cell_km2: float) -> pd.DataFrame:
+def grid_cells(
+    gauges: pd.DataFrame, columns: list[str], statistic: str, cell_km2: float
+) -> pd.DataFrame:
     """Summarise the gauges in square cells of an equal-area projection."""
     from pyproj import Transformer
 
@@ -102,7 +106,10 @@ def summarise(gauges: pd.DataFrame, cell_km2: float) -> Result:
         "zoned": len(zoned),
         "zone_differs": (zoned["zone"] != zoned["zone_published"]).sum(),
         "newly_arid": (arid["zone"] & ~arid["zone_published"]).sum(),
-        **{f"example_{c}": gauges[f"fraction_{c}"].get(key, np.nan) for c, key in ARTICLE_EXAMPLES.items()},
+        **{
+            f"example_{c}": gauges[f"fraction_{c}"].get(key, np.nan)
+            for c, key in ARTICLE_EXAMPLES.items()
+        },
     }
     edges = np.linspace(0, 1, 41)
     counts = {c: np.histogram(decomposed[f"fraction_{c}"].clip(0, 1), edges)[0] for c in COMPONENTS}
@@ -138,13 +145,18 @@ def _compute(run: Run, cell_km2: float, datasets: dict[str, Any] | None = None) 
         return summarise(published, cell_km2)
     # The article's benchmark leaves out calendar years.
     settings = Settings(1, datasets["min_years"], datasets["cutoff"])
-    parts = {name: run.part(name, partial(_own_gauges, run, name, settings)) for name in datasets["names"]}
+    parts = {
+        name: run.part(name, partial(_own_gauges, run, name, settings))
+        for name in datasets["names"]
+    }
     own = pd.concat(parts, names=["dataset"])
     published = published[~published.index.duplicated()]
     if datasets["article_gauges_only"]:
         own = own[own.index.isin(published.index)]
     if own.empty:
-        raise InputError("none of these gauges is in the article: set world.article_gauges_only = false")
+        raise InputError(
+            "none of these gauges is in the article: set world.article_gauges_only = false"
+        )
     theirs = published.reindex(own.index)
     own = own.fillna(theirs[["longitude", "latitude"]])
     result = summarise(own.join(theirs.drop(columns=own.columns)), cell_km2)
@@ -174,4 +186,6 @@ def _inputs(study: StudyFile) -> Inputs:
     return dict.fromkeys(["published-tables", *_datasets(study)], ())
 
 
-WORLD = Stage("world", "variance and benchmark of the world's gauges", _compute, _settings, _inputs, 0.2)
+WORLD = Stage(
+    "world", "variance and benchmark of the world's gauges", _compute, _settings, _inputs, 0.2
+)

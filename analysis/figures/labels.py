@@ -1,0 +1,39 @@
+"""Column names as a figure or a page spells them."""
+
+from analysis.diagnostics.annual import SPANS
+from analysis.diagnostics.settings import COMPONENTS
+from analysis.diagnostics.signatures import MONTHS
+
+_LABELS = {
+    "nse": "NSE",
+    "kge": "KGE′",
+    "kge_inverse": "KGE′ of 1/Q",
+    "kge_r": "Correlation r",
+    "kge_beta": "Ratio of means β",
+    "kge_gamma": "Ratio of CVs γ",
+    "beta_score": "Bias, 1 − |β − 1|",
+    "gamma_score": "CV, 1 − |γ − 1|",
+    "nrmse": "NRMSE",
+    "nse_climatology": "Climatology NSE",
+    "kge_climatology": "Climatology KGE′",
+    "mean_annual": "Annual mean",
+    "day_of_min": "Day of minimum",
+    "day_of_max": "Day of maximum",
+    "fdc_slope": "FDC slope",
+    "half_flow_day": "Half-flow day",
+    **{f"nse_{component}": f"{component.capitalize()} NSE" for component in COMPONENTS},
+    **{f"fraction_{component}": f"{component.capitalize()} fraction" for component in COMPONENTS},
+    **{f"mean_{month}": f"{month.capitalize()} mean" for month in MONTHS},
+    **{f"{end}_{days}d": f"{days}-day {end}imum" for end in ("min", "max") for days in SPANS},
+}
+
+
+def label(column: str) -> str:
+    """Return a column's name for a reader."""
+    return _LABELS.get(column, column.replace("_", " ").capitalize())
+
+
+def shortened(name: object, most: int = 22) -> str:
+    """Cut the middle out of a name that would not fit, and what cannot be drawn."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most - most // 2 - 1) :]}"

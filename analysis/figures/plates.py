@@ -1,0 +1,65 @@
+"""The stage that draws real rivers. Their series may not be shipped, but pictures of them may."""
+
+from functools import cache
+from typing import Any
+
+from analysis.diagnostics.regime import regime_of
+from analysis.diagnostics.settings import Settings
+from analysis.records.record import Gauges, Record
+from analysis.study.raw_flow import SWISS_FLOW, observed_flow
+from analysis.study.stage import Result, Run, Stage
+
+# One river for each component, as in the article's Figure 1b–d.
+DECOMPOSED = {
+    "Rhoads Fork, South Dakota": ("camels-us", "06408700"),
+    "Candeias River, Rondônia": ("amazon", "15550000"),
+    "Seco Creek, Texas": ("camels-us", "08202700"),
+}
+SEASONAL = {
+    "Purus at Canutama, Amazon": ("amazon", "13880000"),
+    "Massa at Blatten, Alps": ("camels-ch", "2161"),
+    "Dinwoody Creek, Rockies": ("camels-us", "06221400"),
+    "Guaporé at Pedras Negras": ("amazon", "15150000"),
+    "Rhône at Gletsch, Alps": ("camels-ch", "2268"),
+    "Yellowstone River, Rockies": ("camels-us", "06191500"),
+}
+_US_FILES = [
+    f"{gauge}_streamflow_qc.txt"
+    for name, gauge in (DECOMPOSED | SEASONAL).values()
+    if name == "camels-us"
+]
+
+
+def _compute(run: Run, diagnostics: dict[str, Any]) -> Result:
+    from analysis.figures.hydrographs import Hydrograph, annual_hydrographs, decomposed_rivers
+    from analysis.publish.wording import score
+    from analysis.records.units import in_cubic_metres
+
+    @cache
+    def dataset(name: str) -> Gauges:
+        return observed_flow(run, name)
+
+    def record(name: str, gauge: str) -> Record:
+        return in_cubic_metres(dataset(name)[gauge])
+
+    settings, seasonal = Settings(**diagnostics), {}
+    for title, place in SEASONAL.items():
+        benchmark = regime_of(record(*place), settings)["nse_climatology"]
+        seasonal[f"{title}\n{place[1]}, NSE {score(benchmark)}"] = Hydrograph.of(record(*place))
+    decomposed = {
+        f"{title}\n{place[1]}": Hydrograph.of(record(*place)) for title, place in DECOMPOSED.items()
+    }
+    return {
+        "decomposed": decomposed_rivers(decomposed, settings).encoded("png"),
+        "seasonal": annual_hydrographs(seasonal).encoded("png"),
+    }
+
+
+PLATES = Stage(
+    "plates",
+    "hydrographs of nine real rivers",
+    _compute,
+    lambda study: {"diagnostics": study.diagnostics.model_dump(exclude={"threshold"})},
+    lambda _: {"camels-us": tuple(_US_FILES), "camels-ch": SWISS_FLOW, "amazon": ()},
+    1,
+)

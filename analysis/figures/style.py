@@ -1,0 +1,122 @@
+"""The look that all figures share. Nothing here changes matplotlib's settings for the user."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+WIDTH = 8.0  # inches
+INK, GREY, FAINT = "#222222", "#767676", "#DDDDDD"
+# These differ in lightness as well as hue, so they survive colour blindness and a grey print.
+COMPONENT_COLOURS = {"seasonal": "#0B5CAD", "interannual": "#B8321A", "irregular": "#EDC24B"}
+BETTER, WORSE = "#0072B2", "#D55E00"
+MODEL_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8.5,
+    "text.color": INK,
+    "text.parse_math": False,  # names come from users' files
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "beyond-nse",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    **{f"{axis}tick.color": GREY for axis in "xy"},
+    **{f"{axis}tick.labelcolor": INK for axis in "xy"},
+    **{f"{axis}tick.labelsize": 8 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+}
+_Arguments = ParamSpec("_Arguments")
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in an SVG the browser has it
+        yield
+
+
+class Plot(Figure):
+    """A figure that keeps its style when saved, and shows itself in a notebook."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """Save the figure. Ticks are made only now, so the style must hold now too."""
+        with _style():
+            super().savefig(*arguments, **options)
+
+    def encoded(self, kind: str) -> bytes:
+        """Return the content of a "png" or "svg" file."""
+        file = io.BytesIO()
+        self.savefig(file, format=kind, dpi=200, metadata={"Date": None} if kind == "svg" else {})
+        return file.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.encoded("png")
+
+
+def styled(draw: Callable[_Arguments, Plot]) -> Callable[_Arguments, Plot]:
+    """Make a function draw in the shared style."""
+
+    @wraps(draw)
+    def in_style(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Plot:
+        with _style():
+            return draw(*arguments, **options)
+
+    return in_style
+
+
+def panels(
+    height: float, rows: int = 1, columns: int = 1, **options: Any
+) -> tuple[Plot, list[Axes]]:
+    """Return a figure of the page's width, and its panels row by row."""
+    figure = Plot((WIDTH, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
+
+
+def spaced(
+    height: float,
+    rows: int,
+    columns: int,
+    margins: tuple[float, float, float, float],
+    **options: Any,
+) -> tuple[Plot, list[Axes]]:
+    """Like `panels`, with fixed margins in inches (left, bottom, right, top): twice as fast."""
+    left, bottom, right, top = margins
+    box = {
+        "left": left / WIDTH,
+        "right": 1 - right / WIDTH,
+        "bottom": bottom / height,
+        "top": 1 - top / height,
+    }
+    gaps = {key: options.pop(key) for key in ("wspace", "hspace") if key in options}
+    figure = Plot((WIDTH, height))
+    return figure, list(
+        figure.subplots(rows, columns, squeeze=False, gridspec_kw=box | gaps, **options).flat
+    )
+
+
+def legend_above(figure: Plot, handles: list[Any], labels: list[str]) -> None:
+    """Put a key in a line across the top. Labels are given apart, or "_name" would be hidden."""
+    where: Any = "outside upper center" if figure.get_constrained_layout() else "upper center"
+    figure.legend(
+        handles, labels, loc=where, ncols=min(len(labels), 7), columnspacing=1.4, handletextpad=0.5
+    )

@@ -1,0 +1,47 @@
+"""Numbers and lists as prose writes them."""
+
+import math
+from collections.abc import Iterable
+
+
+def score(value: float, digits: int = 2) -> str:
+    """Write a score, with a true minus sign."""
+    if math.isnan(value):
+        return "n/a"
+    text = f"{value:z.{digits}f}" if abs(value) < 1e4 else f"{value:.1e}"
+    return text.replace("-", "−")
+
+
+def percent(share: float, digits: int = 0) -> str:
+    """Write a share."""
+    return "n/a" if math.isnan(share) else f"{score(100 * share, digits)}\u00a0%"
+
+
+def count(number: float) -> str:
+    """Write a whole number, with a space between the thousands from 10 000 on."""
+    return f"{number:,.0f}".replace(",", "\u00a0" if number >= 10_000 else "")
+
+
+def counted(number: float, noun: str) -> str:
+    """Write a number of things."""
+    return f"{count(number)} {noun}{'s' * (number != 1)}"
+
+
+def probability(p: float) -> str:
+    """Write a p-value."""
+    return "p < 0.001" if p < 0.001 else f"p = {score(p, 3)}"
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """Write "a, b and c"."""
+    texts = list(map(str, names))
+    if len(texts) > most:
+        texts[most:] = [f"{count(len(texts) - most)} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]])) or "none"
+
+
+def compared(value: float, other: float, words: tuple[str, str] = ("higher", "lower")) -> str:
+    """Say which way a value lies from another."""
+    if math.isnan(value - other):
+        return "undefined"
+    return words[0] if value > other else words[1] if value < other else "the same"

@@ -14,6 +14,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # drawing boxes would triple the time that --help takes
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -38,7 +39,7 @@ def evaluate(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="FILE [SIMULATED]...",
+            metavar="FILE",
             help="One file with date, observed and simulated; or the observed flow, then a file "
             "for each model. A folder stands for its files, one for each gauge.",
             show_default=False,
@@ -125,7 +126,7 @@ def _inputs(files: list[Path], example: bool) -> list[Path]:
 def book(
     chapters: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CHAPTER]...", help="Run only these.", show_default=False),
+        typer.Argument(metavar="CHAPTER", help="Run only these.", show_default=False),
     ] = None,
     study: options.Study = "camels",
     parameter: options.Parameter = None,
@@ -141,7 +142,7 @@ def book(
 def run(
     stages: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[STAGE]...", help="By default, all.", show_default=False),
+        typer.Argument(metavar="STAGE", help="By default, all.", show_default=False),
     ] = None,
     study: options.Study = "camels",
     force: Annotated[bool, typer.Option("--force", help="Recompute from raw data.")] = False,
@@ -164,7 +165,7 @@ def run(
 def fetch(
     collections: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[COLLECTION]...", help="By default, all.", show_default=False),
+        typer.Argument(metavar="COLLECTION", help="By default, all.", show_default=False),
     ] = None,
 ) -> None:
     """Download public data ahead of time."""

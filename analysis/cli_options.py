@@ -1,15 +1,9 @@
 """The command line's options, with their help."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-
-_method = partial(typer.Option, rich_help_panel="Method")
-_units = partial(typer.Option, rich_help_panel="Units")
-_values = partial(typer.Option, rich_help_panel="Gaps and doubtful values")
-_layout = partial(typer.Option, rich_help_panel="Layout, where the file alone does not say")
 
 Example = Annotated[bool, typer.Option("--example", help="Use a bundled river: Baskatong, Quebec.")]
 Dataset = Annotated[
@@ -28,51 +22,51 @@ Parameter = Annotated[
 
 Period = Annotated[
     tuple[str, str] | None,
-    _method(metavar="FIRST LAST", help="The dates to use, such as 1989-10-01 1999-09-30."),
+    typer.Option(metavar="FIRST LAST", help="The dates to use, such as 1989-10-01 1999-09-30."),
 ]
-WaterYearStart = Annotated[int, _method(metavar="MONTH", help="The water year's first month.")]
+WaterYearStart = Annotated[int, typer.Option(metavar="MONTH", help="The water year's first month.")]
 MinYears = Annotated[
-    int, _method(metavar="N", help="The years that the decomposition and the climatology need.")
+    int, typer.Option(metavar="N", help="The years that the decomposition and the climatology need.")
 ]
 Cutoff = Annotated[
-    float, _method(metavar="F", help="Anomalies of up to F cycles a year are interannual.")
+    float, typer.Option(metavar="F", help="Anomalies of up to F cycles a year are interannual.")
 ]
-Method = Annotated[Literal["fourier", "stl", "classical"], _method(help="The decomposition.")]
-Seed = Annotated[int, _method(metavar="N", help="For the resampling behind the intervals.")]
+Method = Annotated[Literal["fourier", "stl", "classical"], typer.Option(help="The decomposition.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="For the resampling behind the intervals.")]
 
 ObservedUnits = Annotated[
-    str | None, _units(metavar="UNIT", help="Such as m3/s, ft3/s, l/s, ML/d or mm/d.")
+    str | None, typer.Option(metavar="UNIT", help="Such as m3/s, ft3/s, l/s, ML/d or mm/d.")
 ]
 SimulatedUnits = Annotated[
-    str | None, _units(metavar="UNIT", help="Simulations are converted to the observed unit.")
+    str | None, typer.Option(metavar="UNIT", help="Simulations are converted to the observed unit.")
 ]
 Area = Annotated[
     str | None,
-    _units(metavar="KM2|FILE", help="Catchment area in km², or a CSV file of gauge and area."),
+    typer.Option(metavar="KM2|FILE", help="Catchment area in km², or a CSV file of gauge and area."),
 ]
 
 Missing = Annotated[
     list[str] | None,
-    _values(metavar="VALUE", help="A number or word that marks a gap, besides −999 and its kin."),
+    typer.Option(metavar="VALUE", help="A number or word that marks a gap, besides −999 and its kin."),
 ]
 KeepSuspect = Annotated[
-    bool, _values("--keep-suspect", help="Take a value that looks like a marker as real flow.")
+    bool, typer.Option("--keep-suspect", help="Take a value that looks like a marker as real flow.")
 ]
-FillGaps = Annotated[int, _values(metavar="DAYS", help="Interpolate gaps up to this long.")]
+FillGaps = Annotated[int, typer.Option(metavar="DAYS", help="Interpolate gaps up to this long.")]
 Duplicates = Annotated[
-    Literal["first", "last", "mean"] | None, _values(help="What to keep of a repeated date.")
+    Literal["first", "last", "mean"] | None, typer.Option(help="What to keep of a repeated date.")
 ]
-DailyMean = Annotated[bool, _values("--daily-mean", help="Average sub-daily values by day.")]
-Calendar = Annotated[Literal["noleap"] | None, _values(help="Drop 29 February from all series.")]
+DailyMean = Annotated[bool, typer.Option("--daily-mean", help="Average sub-daily values by day.")]
+Calendar = Annotated[Literal["noleap"] | None, typer.Option(help="Drop 29 February from all series.")]
 
-DateColumn = Annotated[str | None, _layout(metavar="NAME", help="The column of dates.")]
-GaugeColumn = Annotated[str | None, _layout(metavar="NAME", help="The column of gauge ids.")]
-ObservedColumn = Annotated[str | None, _layout(metavar="NAME", help="The column of observed flow.")]
+DateColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of dates.")]
+GaugeColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of gauge ids.")]
+ObservedColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of observed flow.")]
 SimulatedColumn = Annotated[
-    list[str] | None, _layout(metavar="NAME", help="A column of simulated flow; may be repeated.")
+    list[str] | None, typer.Option(metavar="NAME", help="A column of simulated flow; may be repeated.")
 ]
 DateOrder = Annotated[
-    Literal["dmy", "mdy", "ymd"] | None, _layout(help="The order of day, month and year.")
+    Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="The order of day, month and year.")
 ]
-Decimal = Annotated[Literal["point", "comma"] | None, _layout(help="The decimal mark.")]
-Sheet = Annotated[str | None, _layout(metavar="NAME", help="The worksheet of a workbook.")]
+Decimal = Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The worksheet of a workbook.")]

@@ -113,9 +113,7 @@ def decomposed_models(
     for river, colour in zip([observed, *models.values()], [INK, *MODEL_COLOURS], strict=False):
         time, series, _ = river.decomposed(settings)
         for axes, values, width in zip(column, series, (0.5, 0.7, 1.1, 0.5), strict=True):
-            axes.plot(
-                time, values, color=colour, linewidth=width, alpha=1 if colour == INK else 0.8
-            )
+            axes.plot(time, values, color=colour, linewidth=width, zorder=2 + (colour == INK))
         handles.append(column[2].lines[-1])
     for axes, name in zip(column, _ROWS, strict=True):
         axes.set_title(observed.axis_label(name))

@@ -10,7 +10,7 @@ RIVERS = {
     "baskatong": "Baskatong, Quebec",
     "leaf": "Leaf River, Mississippi",
 }
-EXAMPLE = DATA / "sample" / "example.csv"
+EXAMPLE = DATA / "sample" / "example" / "baskatong.csv"
 
 
 def sample_river(name: str) -> pd.DataFrame:

@@ -29,18 +29,18 @@ def verdict(findings: Findings) -> list[str]:
 def _doubts(findings: Findings) -> list[str]:
     warnings = findings.audit["warnings"][findings.audit["warnings"] != ""]
     if findings.one_gauge:
-        return [f"Check the data of {model}. {text}" for (_, model), text in warnings.items()]
+        return [f"Check the data of “{model}”. {text}" for (_, model), text in warnings.items()]
     if warnings.empty:
         return []
     gauges, (gauge, model) = warnings.index.unique("gauge"), warnings.index[0]
     return [
         f"Check the data at {counted(len(gauges), 'gauge')}; the audit table has each. "
-        f"For example, {model} at {gauge}: {warnings.iloc[0]}"
+        f"For example, “{model}” at {gauge}: {warnings.iloc[0]}"
     ]
 
 
 def _river(row: "pd.Series[Any]") -> str:
-    seasonal = row["fraction_seasonal"] > HIGHLY_SEASONAL
+    seasonal = bool(row["fraction_seasonal"] > HIGHLY_SEASONAL)
     return (
         f"This river is {'' if seasonal else 'not '}highly seasonal: "
         f"{percent(row['fraction_seasonal'])} of its variance is the mean annual cycle, "
@@ -63,7 +63,7 @@ def _at_one_gauge(findings: Findings) -> list[str]:
             _from_year_to_year(row, intervals),
             _by_signature(findings.skill.signature_skill.droplevel("gauge").xs(model)),
         ]
-        paragraphs.append(f"{model}: {' '.join(filter(None, sentences))}")
+        paragraphs.append(f"Model “{model}”. {' '.join(filter(None, sentences))}")
     paragraphs += _best_model(scores, findings.differences.droplevel("gauge"))
     for note, models in scores.groupby("notes", sort=False).groups.items():
         if note:
@@ -144,7 +144,7 @@ def _best_model(scores: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
         row = pd.Series(
             {"difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
         )
-    text = f"In interannual NSE, {first} leads {second} by {_with_interval(row, 'difference')}"
+    text = f"In interannual NSE, “{first}” leads “{second}” by {_with_interval(row, 'difference')}"
     if np.isnan(row["low"]):
         return [f"{text}."]
     return [
@@ -154,7 +154,7 @@ def _best_model(scores: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
 
 def _across_gauges(model: str, scores: pd.DataFrame) -> str:
     nse, slow = scores["nse"].dropna(), scores["nse_interannual"].dropna()
-    text = f"{model}: Its median NSE is {score(nse.median())} at {counted(len(nse), 'gauge')}."
+    text = f"Model “{model}”. Its median NSE is {score(nse.median())} at {counted(len(nse), 'gauge')}."
     if len(efficiency := scores["benchmark_efficiency"].dropna()):
         text += f" It beats the climatology at {count((efficiency > 0).sum())} of {count(len(efficiency))}."
     if slow.empty:
@@ -169,7 +169,7 @@ def _across_gauges(model: str, scores: pd.DataFrame) -> str:
     )
     overall, interannual = (row for _, row in table.iterrows())
     if np.isnan(interannual["p"]):
-        return f"{text} {'All' if interannual['gauges_high'] else 'None'} of the rivers are highly seasonal."
+        return f"{text} {'Every' if interannual['gauges_high'] else 'No'} river is highly seasonal."
 
     def contrast(row: "pd.Series[Any]") -> str:
         high, low = row["median_high"], row["median_low"]

@@ -1,0 +1,23 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: I. What NSE hides
+    chapters:
+      - file: book/nse/method
+      - file: book/nse/variance
+      - file: book/nse/benchmark
+      - file: book/nse/components
+      - file: book/nse/signatures
+      - file: book/nse/robustness
+  - caption: V. Manual
+    chapters:
+      - file: book/manual/tutorial
+      - file: book/manual/evaluate
+      - file: book/manual/files
+      - file: book/manual/study
+      - file: book/manual/data
+      - file: book/manual/definitions
+      - file: book/manual/api
+      - file: book/manual/speed
+      - file: book/manual/contributing
+      - file: book/manual/references

@@ -1,0 +1,41 @@
+"""What a chapter needs to put its results into prose, tables and figures."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+from IPython.display import HTML, Image
+
+from analysis.figures.labels import label
+from analysis.publish import wording
+
+
+def say(**phrases: str) -> None:
+    """Make each phrase available to the prose, as {glue:text}`name`."""
+    from myst_nb.ext.glue import glue
+
+    for name, phrase in phrases.items():
+        glue(name, _Verbatim(phrase), display=False)
+
+
+class _Verbatim(str):
+    """Glue takes a value's repr, which would spell a no-break space as an escape."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def table(frame: "pd.DataFrame | pd.Series[Any]", default: Callable[[Any], str] = wording.score, **formats: Callable[[Any], str]) -> Any:
+    """Show a table with readable headings. Columns are scores unless `formats` says otherwise."""
+    frame = pd.DataFrame(frame)
+    writers: Mapping[Any, Any] = {"gauges": wording.count, "cases": wording.count} | formats
+    text = pd.DataFrame({label(str(name)): frame[name].map(writers.get(name, default)) for name in frame})
+    unnamed = text.rename_axis([None] * text.index.nlevels)
+    return HTML(unnamed.to_html(border=0, classes="results"))  # type: ignore[no-untyped-call]
+
+
+def plate(png: bytes) -> Any:
+    """Show a stored image."""
+    return Image(png)  # type: ignore[no-untyped-call]

@@ -26,7 +26,8 @@ Period = Annotated[
 ]
 WaterYearStart = Annotated[int, typer.Option(metavar="MONTH", help="The water year's first month.")]
 MinYears = Annotated[
-    int, typer.Option(metavar="N", help="The years that the decomposition and the climatology need.")
+    int,
+    typer.Option(metavar="N", help="The years that the decomposition and the climatology need."),
 ]
 Cutoff = Annotated[
     float, typer.Option(metavar="F", help="Anomalies of up to F cycles a year are interannual.")
@@ -42,12 +43,16 @@ SimulatedUnits = Annotated[
 ]
 Area = Annotated[
     str | None,
-    typer.Option(metavar="KM2|FILE", help="Catchment area in km², or a CSV file of gauge and area."),
+    typer.Option(
+        metavar="KM2|FILE", help="Catchment area in km², or a CSV file of gauge and area."
+    ),
 ]
 
 Missing = Annotated[
     list[str] | None,
-    typer.Option(metavar="VALUE", help="A number or word that marks a gap, besides −999 and its kin."),
+    typer.Option(
+        metavar="VALUE", help="A number or word that marks a gap, besides −999 and its kin."
+    ),
 ]
 KeepSuspect = Annotated[
     bool, typer.Option("--keep-suspect", help="Take a value that looks like a marker as real flow.")
@@ -57,13 +62,18 @@ Duplicates = Annotated[
     Literal["first", "last", "mean"] | None, typer.Option(help="What to keep of a repeated date.")
 ]
 DailyMean = Annotated[bool, typer.Option("--daily-mean", help="Average sub-daily values by day.")]
-Calendar = Annotated[Literal["noleap"] | None, typer.Option(help="Drop 29 February from all series.")]
+Calendar = Annotated[
+    Literal["noleap"] | None, typer.Option(help="Drop 29 February from all series.")
+]
 
 DateColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of dates.")]
 GaugeColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of gauge ids.")]
-ObservedColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of observed flow.")]
+ObservedColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of observed flow.")
+]
 SimulatedColumn = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="A column of simulated flow; may be repeated.")
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A column of simulated flow; may be repeated."),
 ]
 DateOrder = Annotated[
     Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="The order of day, month and year.")

@@ -27,11 +27,17 @@ class _Verbatim(str):
         return str(self)
 
 
-def table(frame: "pd.DataFrame | pd.Series[Any]", default: Callable[[Any], str] = wording.score, **formats: Callable[[Any], str]) -> Any:
+def table(
+    frame: "pd.DataFrame | pd.Series[Any]",
+    default: Callable[[Any], str] = wording.score,
+    **formats: Callable[[Any], str],
+) -> Any:
     """Show a table with readable headings. Columns are scores unless `formats` says otherwise."""
     frame = pd.DataFrame(frame)
     writers: Mapping[Any, Any] = {"gauges": wording.count, "cases": wording.count} | formats
-    text = pd.DataFrame({label(str(name)): frame[name].map(writers.get(name, default)) for name in frame})
+    text = pd.DataFrame(
+        {label(str(name)): frame[name].map(writers.get(name, default)) for name in frame}
+    )
     unnamed = text.rename_axis([None] * text.index.nlevels)
     return HTML(unnamed.to_html(border=0, classes="results"))  # type: ignore[no-untyped-call]
 

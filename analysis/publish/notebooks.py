@@ -61,7 +61,9 @@ class Chapter:
                 is_text = isinstance(self.defaults[name], str)
                 values[name] = texts[name] if is_text else ast.literal_eval(texts[name])
             except (ValueError, SyntaxError):
-                raise InputError(f"chapter {self.name}: -p {name} takes a number, not {texts[name]!r}") from None
+                raise InputError(
+                    f"chapter {self.name}: -p {name} takes a number, not {texts[name]!r}"
+                ) from None
         return values
 
     def execute(self, target: Path, texts: Mapping[str, str]) -> None:
@@ -88,6 +90,11 @@ class Chapter:
 
     def write_placeholder(self, target: Path) -> None:
         """Write a page that has the chapter's title, and says how to fill it."""
-        title = re.search(r"(?m)^# .*", "\n".join(c.source for c in self.notebook.cells if c.cell_type == "markdown"))
+        title = re.search(
+            r"(?m)^# .*",
+            "\n".join(c.source for c in self.notebook.cells if c.cell_type == "markdown"),
+        )
         text = f"This chapter has not been run. `analysis book {self.name}` runs it."
-        target.write_text(f"{title[0] if title else '# ' + self.name}\n\n{text}\n", encoding="utf-8")
+        target.write_text(
+            f"{title[0] if title else '# ' + self.name}\n\n{text}\n", encoding="utf-8"
+        )

@@ -27,7 +27,9 @@ def build_site(
     If some chapters are named, the others stay as the last build left them.
     """
     book, site = root / "book", out / "html"
-    chapters = {p.relative_to(book): Chapter.read(p) for p in sorted(book.rglob("*.md")) if is_notebook(p)}
+    chapters = {
+        p.relative_to(book): Chapter.read(p) for p in sorted(book.rglob("*.md")) if is_notebook(p)
+    }
     chosen = _chosen(chapters, names, parameters)
     open_study(study)  # a fault in it is the file's, not a chapter's
     own_file = str(study_path(study)) if Path(study).is_file() else study
@@ -56,8 +58,13 @@ def build_site(
     return site / "index.html"
 
 
-def _chosen(chapters: Mapping[Path, Chapter], names: Sequence[str], parameters: Mapping[str, str]) -> dict[Path, Chapter]:
-    known, wanted = [chapter.name for chapter in chapters.values()], {Path(name).stem for name in names}
+def _chosen(
+    chapters: Mapping[Path, Chapter], names: Sequence[str], parameters: Mapping[str, str]
+) -> dict[Path, Chapter]:
+    known, wanted = (
+        [chapter.name for chapter in chapters.values()],
+        {Path(name).stem for name in names},
+    )
     if unknown := wanted.difference(known):
         raise InputError(f"there is no chapter {min(unknown)}: choose from {', '.join(known)}")
     chosen = {path: c for path, c in chapters.items() if c.name in wanted or not wanted}
@@ -84,7 +91,11 @@ def _lay_out(source: Path) -> None:
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     strict = ["--warningiserror", "--nitpick", "--keep-going", "--quiet"]
     done = subprocess.run(
-        [*command, str(source), *strict], capture_output=True, encoding="utf-8", errors="replace", check=False
+        [*command, str(source), *strict],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
     )
     if done.returncode:
         lines = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).replace(str(source), "book").splitlines()

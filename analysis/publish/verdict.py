@@ -154,7 +154,9 @@ def _best_model(scores: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
 
 def _across_gauges(model: str, scores: pd.DataFrame) -> str:
     nse, slow = scores["nse"].dropna(), scores["nse_interannual"].dropna()
-    text = f"Model “{model}”. Its median NSE is {score(nse.median())} at {counted(len(nse), 'gauge')}."
+    text = (
+        f"Model “{model}”. Its median NSE is {score(nse.median())} at {counted(len(nse), 'gauge')}."
+    )
     if len(efficiency := scores["benchmark_efficiency"].dropna()):
         text += f" It beats the climatology at {count((efficiency > 0).sum())} of {count(len(efficiency))}."
     if slow.empty:

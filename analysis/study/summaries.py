@@ -5,7 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.diagnostics.comparison import COMPONENT_METRICS, METRICS, SIGNATURE_NSES, compare_models, tally
+from analysis.diagnostics.comparison import (
+    COMPONENT_METRICS,
+    METRICS,
+    SIGNATURE_NSES,
+    compare_models,
+    tally,
+)
 from analysis.diagnostics.decomposition import FRACTIONS
 from analysis.diagnostics.signatures import SIGNATURES
 from analysis.study.published_models import split_sample_medians
@@ -21,7 +27,9 @@ _INDICES = {
 }
 
 
-def published_comparison(study: Study, split: str = "fraction", threshold: float | None = None) -> pd.DataFrame:
+def published_comparison(
+    study: Study, split: str = "fraction", threshold: float | None = None
+) -> pd.DataFrame:
     """Return the comparison of each published model's two groups of gauges, by one split."""
     table: pd.DataFrame = study.result("published-models")["comparisons"]
     threshold = study.settings.diagnostics.threshold if threshold is None else threshold
@@ -31,11 +39,15 @@ def published_comparison(study: Study, split: str = "fraction", threshold: float
 def prevah_scores(study: Study) -> pd.DataFrame:
     """Return our scores of PREVAH at each Swiss gauge, at the study's cutoff."""
     table: pd.DataFrame = study.result("prevah")["metrics"]
-    return table[(table["variant"] == "cutoff") & (table["value"] == study.settings.diagnostics.cutoff)]
+    return table[
+        (table["variant"] == "cutoff") & (table["value"] == study.settings.diagnostics.cutoff)
+    ]
 
 
 def _compared(scores: pd.DataFrame, study: Study) -> pd.DataFrame:
-    return compare_models(scores[METRICS], scores["fraction_seasonal"], study.settings.diagnostics.threshold)
+    return compare_models(
+        scores[METRICS], scores["fraction_seasonal"], study.settings.diagnostics.threshold
+    )
 
 
 def prevah_comparison(study: Study) -> pd.DataFrame:
@@ -52,7 +64,9 @@ def medians(comparison: pd.DataFrame, metric: str) -> pd.DataFrame:
 def tally_by(comparison: pd.DataFrame, column: str, metrics: list[str]) -> pd.DataFrame:
     """Tally some metrics for each "model" or each "metric"."""
     cases = comparison[comparison["metric"].isin(metrics)]
-    return pd.DataFrame({key: tally(rows, metrics) for key, rows in cases.groupby(column, sort=False)}).T
+    return pd.DataFrame(
+        {key: tally(rows, metrics) for key, rows in cases.groupby(column, sort=False)}
+    ).T
 
 
 def largest_falls(comparison: pd.DataFrame, metrics: list[str]) -> "pd.Series[float]":
@@ -108,7 +122,9 @@ def prevah_by_variant(study: Study, variant: str) -> pd.DataFrame:
 def class_agreement(study: Study) -> "pd.Series[float]":
     """Return the share of gauges that the last years of a record class as its longest part does."""
     table = study.result("regimes")["regimes"]
-    fractions = table[table["variant"] == "years"].pivot(columns="value", values="fraction_seasonal")
+    fractions = table[table["variant"] == "years"].pivot(
+        columns="value", values="fraction_seasonal"
+    )
     classes = fractions > study.settings.diagnostics.threshold
     shares: pd.Series[float] = classes.eq(classes.iloc[:, -1], axis=0).mean()
     return shares
@@ -121,7 +137,10 @@ def split_samples(study: Study) -> pd.DataFrame:
         "published": study.result("published-models")["split_sample"],
         "ours": split_sample_medians(regimes[regimes["variant"] == "base"]),
     }
-    table = pd.concat(t.rename(index=lambda name, by=source: f"{name.upper()}, {by}", level=0) for source, t in sources.items())
+    table = pd.concat(
+        t.rename(index=lambda name, by=source: f"{name.upper()}, {by}", level=0)
+        for source, t in sources.items()
+    )
     halves = {"random": "at_random", "temperature": "warm_and_cold", "precipitation": "wet_and_dry"}
     table = table.rename(columns={f"nse_split_{kind}": name for kind, name in halves.items()})
     return table.rename(index={False: "less seasonal", True: "highly seasonal"}, level=1)
@@ -129,9 +148,13 @@ def split_samples(study: Study) -> pd.DataFrame:
 
 def identities(scores: "pd.Series[float]") -> pd.DataFrame:
     """Set out one gauge's NSE as the sum of its components' contributions (equation 3)."""
-    fractions, skills = (np.asarray(scores[names], float) for names in (FRACTIONS, COMPONENT_METRICS[1:]))
+    fractions, skills = (
+        np.asarray(scores[names], float) for names in (FRACTIONS, COMPONENT_METRICS[1:])
+    )
     names = [name.removeprefix("fraction_").capitalize() for name in FRACTIONS]
-    table = pd.DataFrame({"fraction": fractions, "nse": skills, "product": fractions * skills}, names)
+    table = pd.DataFrame(
+        {"fraction": fractions, "nse": skills, "product": fractions * skills}, names
+    )
     table.loc["Sum"] = [fractions.sum(), np.nan, fractions @ skills]
     table.loc["NSE of the flow"] = [np.nan, np.nan, scores["nse_window"]]
     return table

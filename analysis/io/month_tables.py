@@ -53,6 +53,7 @@ def read_hidroweb(path: Path, spool: Spool) -> None:
         )
         months = rows[["data"]].to_numpy(np.int64).astype("M8[D]").astype("M8[M]").astype(np.int64)
         flow = rows[[f"vazao{day:02}" for day in range(1, 32)]].to_numpy(float, na_value=np.nan)
+        flow = np.where(np.isnan(flow), np.nan, flow)  # R's NA is a NaN that warns in arithmetic
         _add(spool, str(gauge), path, flow, 1970 + months // 12, months % 12 + 1, np.arange(1, 32))
 
 

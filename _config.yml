@@ -11,15 +11,26 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
+latex:
+  use_jupyterbook_latex: false  # it would number the figures
+
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, analysis.publish.equations]
   recursive_update: true
   config:
+    # The defaults, less those that call other sites.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinxcontrib.bibtex
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - analysis.publish.equations
     language: en
     numfig: false  # captions carry the article's figure numbers
     html_math_renderer: svg
-    html_static_path: [book/_static]
-    html_css_files: [book.css]
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     myst_heading_anchors: 3
@@ -30,4 +41,5 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     html_theme_options:
       use_fullscreen_button: false
+      navbar_persistent: []
       logo: {text: Beyond NSE}

@@ -89,12 +89,12 @@ def decompose(
     if not gauges.named:
         first, second, third = series[gauge]
         return Decomposition(first, second, third, fractions[gauge], reasons[gauge])
-    first, second, third = (
+    seasonal, interannual, irregular = (
         pd.concat({gauge: three[k] for gauge, three in series.items()}, axis=1, sort=True)
         for k in range(3)
     )
     by_gauge = pd.DataFrame(fractions).T.rename_axis("gauge")
-    return Decomposition(first, second, third, by_gauge, pd.Series(reasons))
+    return Decomposition(seasonal, interannual, irregular, by_gauge, pd.Series(reasons))
 
 
 def regime(
@@ -219,10 +219,8 @@ def evaluate(
     rules, settings = _cleaning(period, cleaning), Settings(water_year_start, min_years, cutoff)
     truth = gauges_of(observed, "observed", rules, keep=True)
     named = _named_models(truth, simulated)
-    models = {
-        str(name): gauges_of(flow, str(name), rules, keep=True)
-        for name, flow in (named if named is not None else {"simulated": simulated}).items()
-    }
+    flows: Mapping[Any, Any] = {"simulated": simulated} if named is None else named
+    models = {str(name): gauges_of(flows[name], str(name), rules, keep=True) for name in flows}
     units = Units(
         observed_units, simulated_units, area.to_dict() if isinstance(area, pd.Series) else area
     )
@@ -233,10 +231,10 @@ def _named_models(observed: Gauges, simulated: Any) -> Mapping[Any, Any] | None:
     if isinstance(simulated, Mapping):
         return simulated
     # Against a lone series, columns that do not name its gauge can only be models.
-    if not observed.named and isinstance(table := as_pandas(simulated), pd.DataFrame):
-        if table.shape[1] > 1 and next(iter(observed)) not in table and table.columns.is_unique:
-            return dict(table.items())
-    return None
+    if observed.named or not isinstance(table := as_pandas(simulated), pd.DataFrame):
+        return None
+    are_models = table.shape[1] > 1 and table.columns.is_unique
+    return dict(table.items()) if are_models and next(iter(observed)) not in table else None
 
 
 def _score(

@@ -31,6 +31,7 @@ def open_study(study: str | Path = "camels", **diagnostics: float | None) -> Stu
 
         if unknown := settings.folders.keys() - {"published-tables", *descriptions()}:
             raise InputError(
-                f"{path}: folders.{min(unknown)}: unknown key; the data sets are {', '.join(descriptions())}"
+                f"{path}: folders.{min(unknown)}: unknown key; "
+                f"the data sets are {', '.join(descriptions())}"
             )
     return Study(settings, STAGES)

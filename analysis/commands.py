@@ -83,9 +83,8 @@ def evaluate_files(paths: Sequence[Path], options: Options) -> None:
     findings = result.findings
     _write(findings.tables(), {"report.html": result.report()}, options)
     terminal.show(terminal.scores_table(findings.skill.scores), verdict(findings))
-    print(
-        f"\nWrote {names[0]} and {len(names) - 1} more tables. Open {options['out'] / 'report.html'}"
-    )
+    page = options["out"] / "report.html"
+    print(f"\nWrote {names[0]} and {len(names) - 1} more tables. Open {page}")
 
 
 def regime_of_files(path: Path, options: Options) -> None:

@@ -100,5 +100,6 @@ def _leap_day_warning(flow: Floats, years: WaterYears) -> str:
     if (month_of("standard", gaps) % 12 == 1).all() and all(
         day_text("standard", day).endswith("-29") for day in gaps
     ):
-        return f"Only 29 February is missing: if a model has none, pass {option('calendar', 'noleap')}."
+        advice = option("calendar", "noleap")
+        return f"Only 29 February is missing: if a model has none, pass {advice}."
     return ""

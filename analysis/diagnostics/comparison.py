@@ -49,7 +49,8 @@ def compare_models(
         model: compare_groups(metrics[models == model], index[models == model], threshold)
         for model in models.unique()
     }
-    return pd.concat(tables, names=["model"]).reset_index()
+    joined: pd.DataFrame = pd.concat(tables, names=["model"])
+    return joined.reset_index()
 
 
 def _median(values: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Flow as seasonal + interannual + irregular (Ruzzante et al. 2026), and a model's skill on each."""
+"""Flow as seasonal + interannual + irregular (Ruzzante et al. 2026), and the skill on each."""
 
 from dataclasses import dataclass
 
@@ -54,7 +54,7 @@ def _squares(values: Floats) -> float:
 
 
 def split(flow: Floats, years: WaterYears, window: slice, cutoff: float) -> Components:
-    """Take a window's day-number means as seasonal, and the slow part of the rest as interannual."""
+    """Take a window's day-number means as seasonal, and the slow remainder as interannual."""
     flow, day_number = flow[window], years.day_number[window]
     totals, counts = day_totals(flow, day_number, years.year_length)
     regime = totals / counts

@@ -40,4 +40,4 @@ def first_extreme(values: Floats, highest: bool) -> int:
     extreme, t = value_range(values)[1 if highest else 0], np.uint64(0)
     while values[t] != extreme:
         t += np.uint64(1)
-    return np.int64(t)
+    return int(np.int64(t))

@@ -18,7 +18,7 @@ _POWERS = 10.0 ** np.arange(-300, 301)
 
 @kernel
 def _round(values: Floats) -> None:
-    """Round to `DIGITS` significant digits, so that values tie which are equal in exact arithmetic."""
+    """Round to `DIGITS` significant digits, so that rounding error splits no tie."""
     scale = 1.0
     for i in range(len(values)):
         size = abs(values[i])

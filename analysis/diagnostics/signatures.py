@@ -70,7 +70,7 @@ def annual_signatures(
 
 
 def _partition(values: Floats, days: int, lower: float, upper: float) -> None:
-    """Prepare the last axis for `annual.quantile_pair` at two shares. One rank at a time is fastest."""
+    """Prepare the last axis for `annual.quantile_pair`. One rank at a time is fastest."""
     rank = int(upper * (days - 1)) + 1
     values.partition(rank)
     values[..., :rank].partition(int(lower * (days - 1)) + 1)

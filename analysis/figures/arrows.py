@@ -57,21 +57,13 @@ def _grid(
         return _KEY + panel // columns * storey + _TITLE + (row + 0.5) * row_height
 
     rules, bands = [], []
+    tick_style: dict[str, Any] = {"ha": "center", "va": "top", "size": font - 0.5, "color": GREY}
     for panel, metric in enumerate(metrics):
         top, bottom = y(panel, -0.5), y(panel, len(models) - 0.5)
         axes.text(x(panel, lowest), top - 0.05, label(metric), size=font + 0.8)
-        for tick in np.arange(np.ceil(2 * lowest) / 2, 1.1, 0.5) + 0.0:
+        for tick in (0, 0.5, 1):
             rules.append([(x(panel, tick), top), (x(panel, tick), bottom)])
-            text = f"{tick:g}".replace("-", "−")
-            axes.text(
-                x(panel, tick),
-                bottom + 0.03,
-                text,
-                ha="center",
-                va="top",
-                size=font - 0.5,
-                color=GREY,
-            )
+            axes.text(x(panel, tick), bottom + 0.03, f"{tick:g}", **tick_style)
         for row, name in enumerate(names):
             if row % 2 == 0:
                 bands.append([(x(panel, lowest), y(panel, row)), (x(panel, 1), y(panel, row))])
@@ -82,8 +74,8 @@ def _grid(
     )
     axes.add_collection(LineCollection(rules, colors=FAINT, linewidths=0.6, zorder=1))
 
-    panel_of = pd.Index(metrics).get_indexer(cases["metric"])
-    heights = y(panel_of, pd.Index(models).get_indexer(cases["model"]))
+    panel_of = pd.Index(metrics).get_indexer(pd.Index(cases["metric"]))
+    heights = y(panel_of, pd.Index(models).get_indexer(pd.Index(cases["model"])))
     ends = x(panel_of[:, None], medians)
     _draw_arrows(figure, axes, ends, heights, medians, cases["p"].to_numpy(float), size=0.7 * font)
     return figure
@@ -107,7 +99,9 @@ def _draw_arrows(
             }
             look["markerfacecolor"] = colour if significant else "white"
             width = size * (0.3 if significant else 0.12)
-            axes.hlines(heights[chosen], *ends[chosen].T, colors=colour, linewidths=width)
+            axes.hlines(
+                heights[chosen], ends[chosen, 0], ends[chosen, 1], colors=colour, linewidths=width
+            )
             axes.plot(ends[chosen, 1], heights[chosen], linestyle="", **look)
             handles.append(Line2D([], [], linewidth=width, **look))
             labels.append(f"{word} if highly seasonal" if significant else "not significant")

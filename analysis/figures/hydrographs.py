@@ -26,12 +26,12 @@ from analysis.figures.style import (
     spaced,
     styled,
 )
-from analysis.publish.wording import percent
 from analysis.records.calendar import WaterYears
 from analysis.records.cleaning import Cleaning
 from analysis.records.frames import gauges_of
 from analysis.records.pairing import in_water_years
 from analysis.records.record import Record
+from analysis.wording import percent
 
 _ROWS = ("Flow", *(component.capitalize() for component in COMPONENTS))
 
@@ -53,7 +53,7 @@ class Hydrograph:
         return cls(years, values, unit or flow.unit)
 
     def decomposed(self, settings: Settings) -> tuple[Floats, list[Floats], Floats]:
-        """Return the window's times in years, its flow and three components, and their fractions."""
+        """Return the window's times in years, its flow and components, and their fractions."""
         parts = decompose(self.flow, self.years, settings, "fourier", [])
         edges = self.years.new_years
         time = np.interp(parts.positions, edges, self.years.names[0] - 1 + np.arange(len(edges)))

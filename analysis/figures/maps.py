@@ -54,7 +54,7 @@ def _atlas(cells: pd.DataFrame, colours: Floats) -> Plot:
     for column, (name, (longitude, latitude, reach)) in enumerate(_REGIONS.items()):
         projection = ccrs.LambertAzimuthalEqualArea(longitude, latitude)
         axes: Any = figure.add_axes((0.005 + column / 3, 0.005, 0.323, 0.39), projection=projection)
-        _draw(axes, cells, colours, max(3.2, 1.9e7 / reach))
+        _draw(axes, cells, colours, max(3.2, 1.5e7 / reach))
         axes.set(xlim=(-reach, reach), ylim=(-0.96 * reach, 0.96 * reach))
         axes.spines["geo"].set(edgecolor=GREY, linewidth=0.5)
         axes.set_title(name)
@@ -74,7 +74,7 @@ def _ternary_key(figure: Plot) -> None:
     upright = [[(i, j), (i + 1, j), (i, j + 1)] for i, j in lattice]
     inverted = [[(i + 1, j), (i, j + 1), (i + 1, j + 1)] for i, j in lattice if i + j < steps - 1]
     shares = np.array([[(i, j, steps - i - j) for i, j in t] for t in upright + inverted]) / steps
-    axes = figure.add_axes((0.04, 0.465, 0.145, 0.17), aspect="equal", xlim=(0, 1), ylim=(0, 0.87))
+    axes = figure.add_axes((0.04, 0.5, 0.145, 0.17), aspect="equal", xlim=(0, 1), ylim=(0, 0.87))
     colours = ternary_colours(shares.mean(axis=1))
     axes.add_collection(
         PolyCollection(
@@ -107,8 +107,8 @@ def benchmark_map(cells: pd.DataFrame, column: str = "nse_climatology") -> Plot:
     scale = ScalarMappable(BoundaryNorm(np.linspace(0, 0.8, 9), palette.N, extend="both"), palette)
     figure = _atlas(cells, scale.to_rgba(cells[column].to_numpy()))
     bar = figure.colorbar(
-        scale, figure.add_axes((0.06, 0.46, 0.016, 0.24)), ticks=np.linspace(0, 0.8, 5)
+        scale, figure.add_axes((0.06, 0.48, 0.016, 0.24)), ticks=np.linspace(0, 0.8, 5)
     )
     bar.set_label(label(column).replace("′", ""))  # the published tables hold the 2009 form
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     return figure

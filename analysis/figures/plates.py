@@ -32,8 +32,8 @@ _US_FILES = [
 
 def _compute(run: Run, diagnostics: dict[str, Any]) -> Result:
     from analysis.figures.hydrographs import Hydrograph, annual_hydrographs, decomposed_rivers
-    from analysis.publish.wording import score
     from analysis.records.units import in_cubic_metres
+    from analysis.wording import score
 
     @cache
     def dataset(name: str) -> Gauges:

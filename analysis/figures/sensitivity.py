@@ -29,7 +29,7 @@ _KINDS = {
 
 @styled
 def tally_bars(tallies: pd.DataFrame) -> Plot:
-    """Draw, for each row of tallies, the shares of cases in which the high group does worse or better."""
+    """Draw each row's shares of cases in which the high group does worse or better."""
     figure, (axes,) = panels(0.9 + 0.26 * len(tallies))
     places, bars = np.arange(len(tallies)), {}
     for kind in ("worse", "significantly_worse", "better", "significantly_better"):

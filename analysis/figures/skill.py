@@ -27,7 +27,7 @@ _MARKERS = "osD^vP"
 
 @styled
 def error_budget(scores: pd.DataFrame) -> Plot:
-    """Set each model's squared error by component below the observed variance, as means of gauges."""
+    """Set each model's squared error by component below the observed variance."""
     errors = scores[ERROR_SHARES].groupby("model", sort=False).mean()
     shares = np.nan_to_num(np.vstack([scores[FRACTIONS].mean(), errors]))
     names = ["Observed variance", *(f"Error of {shortened(model, 16)}" for model in errors.index)]

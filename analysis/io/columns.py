@@ -20,11 +20,12 @@ _NAMES = {
     r"|official id|staid|monitoring location id",
     "gauge name": r"id|(?:gauge|station|site|basin|river) name|river|name|location",
     "model": r"model(?: name| id)?|series|variable|scenario|run|member",
-    "observed": r"(?:.* )?q?(?:obs|observed|observations?|measured|gauged|observe|observado)(?: .*)?",
+    "observed": r"(?:.* )?q?(?:obs|observed|observations?|measured|gauged|observe|observado)"
+    r"(?: .*)?",
     "simulated": r"(?:.* )?q?(?:sim\d*|simulated|simulations?|mod|modell?ed|model|pred|predicted"
     r"|predictions?|simule|simulado)(?: .*)?",
-    "flow": r"(?:(?:daily|mean) )*(?:q|flow|discharge|stream ?flow|runoff|value|debit|abfluss|caudal"
-    r"|vazao)(?: (?:mean|daily|mm|cms|cfs|m3s|m3 s|mm d|mm day))*|.*00060 00003",
+    "flow": r"(?:(?:daily|mean) )*(?:q|flow|discharge|stream ?flow|runoff|value|debit|abfluss"
+    r"|caudal|vazao)(?: (?:mean|daily|mm|cms|cfs|m3s|m3 s|mm d|mm day))*|.*00060 00003",
     "other": r"(?:.* )?(?:p|pr|prcp|precip\w*|rain\w*|snow\w*|swe|pet|et|e0|evap\w*|t|temp\w*|tmin"
     r"|tmax|tmean|tas\w*|level|waterlevel|stage|\w*flags?|qc|quality|sym|cd|param|notes?|comments?"
     r"|remarks?|status|units?|lat|lon|latitude|longitude|area|doy|hour|hh|wy|water year)(?: .*)?"
@@ -220,11 +221,14 @@ def lay_out(
             f"no column of {'simulated ' * (side != OBSERVED)}flow is",
             "--simulated-column" if side != OBSERVED else "--observed-column",
         )
-    if side == SIMULATED and len(simulated) > 1 and layout.gauge is None and not chosen_models:
-        if all(re.search(r"\d{3}", without_role(names[p])) for p in simulated):
-            layout.values = [Value(p, SIMULATED, without_role(names[p])) for p in simulated]
-            layout.wide = True
-            return layout
+    by_id = [Value(p, SIMULATED, without_role(names[p])) for p in simulated]
+    if (
+        (side == SIMULATED and len(by_id) > 1)
+        and (layout.gauge is None and not chosen_models)
+        and all(re.search(r"\d{3}", value.gauge or "") for value in by_id)
+    ):
+        layout.values, layout.wide = by_id, True
+        return layout
     layout.wide = not (layout.values or flows or chosen_models or layout.gauge is not None)
     if layout.wide:
         layout.values = [Value(p, side, without_unit(names[p])) for p in models]

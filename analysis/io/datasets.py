@@ -90,7 +90,7 @@ class Dataset:
                 re.sub(r"\(.*\)|\\[wd][+*]|\[.*\]\*", "*", x.files) for x in layouts
             )
             raise InputError(
-                f"{self.folder}: this is not a layout of {self.name} that is known: no file is named "
+                f"{self.folder}: this is not a known layout of {self.name}: no file is named "
                 + expected.replace("\\", "")
             )
         spool = Spool()

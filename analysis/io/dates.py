@@ -90,7 +90,7 @@ class DateReader:
             seconds = _seconds(coded.dictionary)  # ISO 8601, at Arrow's speed
         except pa.ArrowInvalid:
             seconds = self._parse(coded.dictionary.to_pylist())
-        return seconds[coded.indices.to_numpy()]
+        return np.asarray(seconds[coded.indices.to_numpy()])
 
     def _parse(self, texts: list[str]) -> Integers:
         matches = [_match(text) for text in texts]
@@ -155,9 +155,9 @@ def _settle(matches: list[re.Match[str]]) -> str | None:
     if len(steps) == 1:
         return next(iter(steps))
     # With a year of two digits, only the true order makes a month or more of consecutive days.
-    if len(short) > 31 and max(a.max(), b.max()) > 12:
-        if len(daily := [order for order, share in steps.items() if share > 0.97]) == 1:
-            return daily[0]
+    daily = [order for order, share in steps.items() if share > 0.97]
+    if len(daily) == 1 and len(short) > 31 and max(a.max(), b.max()) > 12:
+        return daily[0]
     raise InputError(
         f"the order of day and month in {short[0].string} is not settled by the other dates: pass "
         f"--date-order {' or '.join(steps or ('dmy', 'mdy'))}"

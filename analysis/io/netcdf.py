@@ -96,7 +96,8 @@ def read_netcdf(path: Path, side: str, reading: Reading, spool: Spool, lone: str
             places = sorted((d for d in others if d not in models), key=lambda d: -flow.sizes[d])
             if any(flow.sizes[d] > 1 for d in places[1:]):
                 raise InputError(
-                    f"{name} has the dimensions {', '.join(others)}: select the gauges from the grid first"
+                    f"{name} has the dimensions {', '.join(others)}: "
+                    "select the gauges from the grid first"
                 )
             flow = flow.isel(dict.fromkeys(places[1:], 0))
             gauges = _gauge_ids(dataset, tuple(places[:1]), reading)

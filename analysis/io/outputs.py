@@ -45,7 +45,7 @@ def check_destination(folder: Path, names: Sequence[str], inputs: Sequence[Path]
         for target in (folder / name for name in names):
             if target.exists() and target.samefile(source):
                 raise InputError(
-                    f"{source} is an input and would be overwritten: choose another folder with --out"
+                    f"{source} is an input and would be overwritten: choose another --out"
                 )
     for target in (folder / name for name in names):
         if target.is_dir():

@@ -92,6 +92,7 @@ def read_places(candidates: Sequence[tuple[PlaceTable, list[Path]]]) -> pd.DataF
     for table, paths in candidates:
         if paths:
             raise InputError(
-                f"{paths[0]}: this is not a known layout: it lacks {table.id}, {table.x} or {table.y}"
+                f"{paths[0]}: this is not a known layout: "
+                f"it lacks {table.id}, {table.x} or {table.y}"
             )
     return pd.DataFrame({"label": [], "latitude": [], "longitude": []})

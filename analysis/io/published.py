@@ -63,10 +63,17 @@ _SIGNATURES = {
     **{f"no_{level}_pulses": f"{level}_pulse_count" for level in ("low", "high")},
     **{f"dur_{level}_pulses": f"{level}_pulse_duration" for level in ("low", "high")},
     **{f"numDays_{level}": f"{level}_flow_days" for level in ("low", "high")},
-    **{"mag_ann": "mean_annual", "mean_pos_diff": "mean_rise", "mean_neg_diff": "mean_fall"},
-    **{"no_rises": "rise_count", "no_falls": "fall_count", "QCI": "concentration_index"},
-    **{"rld": "rising_limb_density", "fld": "falling_limb_density", "BFI": "baseflow_index"},
-    **{"halfFlowDay": "half_flow_day", "slope_fdc": "fdc_slope"},
+    "mag_ann": "mean_annual",
+    "mean_pos_diff": "mean_rise",
+    "mean_neg_diff": "mean_fall",
+    "no_rises": "rise_count",
+    "no_falls": "fall_count",
+    "QCI": "concentration_index",
+    "rld": "rising_limb_density",
+    "fld": "falling_limb_density",
+    "BFI": "baseflow_index",
+    "halfFlowDay": "half_flow_day",
+    "slope_fdc": "fdc_slope",
 }
 _FRACTIONS = {
     f"var{theirs}_{suffix}": f"{prefix}_{ours}"
@@ -74,28 +81,36 @@ _FRACTIONS = {
     for suffix, prefix in (("fourier", "fraction"), ("stl", "stl"), ("clas", "classical"))
 }
 _SCORES = {
-    **{"NSE": "nse", "KGE": "kge", "KGElf": "kge_inverse", "rPearson": "kge_r"},
-    **{"Beta_p": "beta_score", "Gamma_p": "gamma_score", "NSEB": "nse_climatology"},
-    **{
-        "NSE.Seas": "nse_seasonal",
-        "NSE.Interannual": "nse_interannual",
-        "NSE.Rem": "nse_irregular",
-    },
-    **{"CoV": "regime_cv", "QCI": "regime_concentration"},
+    "NSE": "nse",
+    "KGE": "kge",
+    "KGElf": "kge_inverse",
+    "rPearson": "kge_r",
+    "Beta_p": "beta_score",
+    "Gamma_p": "gamma_score",
+    "NSEB": "nse_climatology",
+    "NSE.Seas": "nse_seasonal",
+    "NSE.Interannual": "nse_interannual",
+    "NSE.Rem": "nse_irregular",
+    "CoV": "regime_cv",
+    "QCI": "regime_concentration",
     **{f"r_{theirs}": ours for theirs, ours in _SIGNATURES.items()},
     **{f"NSE_{theirs}": f"nse_{ours}" for theirs, ours in _SIGNATURES.items()},
     **_FRACTIONS,
 }
 _CLIMATE = {
-    **{"MAT": "t_mean", "Tcold": "t_coldest", "Thot": "t_hottest", "Tmon10": "months_above_10"},
-    **{
-        "MAP": "p_annual",
-        "Pdry": "p_driest",
-        "totalSummerP": "p_summer",
-        "totalWinterP": "p_winter",
-    },
-    **{"Psdry": "p_summer_driest", "Pwdry": "p_winter_driest", "KG_zone": "zone_published"},
-    **{"Pswet": "p_summer_wettest", "Pwwet": "p_winter_wettest"},
+    "MAT": "t_mean",
+    "Tcold": "t_coldest",
+    "Thot": "t_hottest",
+    "Tmon10": "months_above_10",
+    "MAP": "p_annual",
+    "Pdry": "p_driest",
+    "totalSummerP": "p_summer",
+    "totalWinterP": "p_winter",
+    "Psdry": "p_summer_driest",
+    "Pwdry": "p_winter_driest",
+    "KG_zone": "zone_published",
+    "Pswet": "p_summer_wettest",
+    "Pwwet": "p_winter_wettest",
 }
 _INDICES = {"I_mr": "aridity_seasonality", "fs": "snow_fraction"}
 

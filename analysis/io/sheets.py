@@ -214,9 +214,10 @@ def text_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
         if not names:
             raise _no_header(reading)
         # R gives its row names no heading.
-        if start < len(head) and len(row := _split([head[start]], delimiter)[0]) == len(names) + 1:
-            if row[0].isdigit() and len(row[0]) < 4 and row[-1].strip() and not reading.header:
-                names = ["", *names]
+        row = _split(head[start : start + 1] or [""], delimiter)[0]
+        numbered = len(row) == len(names) + 1 and row[0].isdigit() and len(row[0]) < 4
+        if numbered and row[-1].strip() and not reading.header:
+            names = ["", *names]
         batches = chain(
             [head[start:] + file.readlines(BATCH)], iter(lambda: file.readlines(BATCH), [])
         )
@@ -266,7 +267,8 @@ def workbook_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
         raise _no_header(reading)
     if len(sheets) > 1:
         raise InputError(
-            f"several sheets hold dated rows ({', '.join(str(s.name) for s in sheets)}): choose one with --sheet"
+            f"several sheets hold dated rows ({', '.join(str(s.name) for s in sheets)}): "
+            "choose one with --sheet"
         )
     yield sheets[0]
 
@@ -293,8 +295,10 @@ def parquet_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
             for position, column in enumerate(fields)
             if position not in dates
             and (
-                not pa.types.is_floating(column.type)
-                and is_named(names[position], "gauge", "gauge name", "model")
+                (
+                    not pa.types.is_floating(column.type)
+                    and is_named(names[position], "gauge", "gauge name", "model")
+                )
                 or names[position] == reading.gauge_column
             )
         ]

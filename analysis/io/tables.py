@@ -135,8 +135,9 @@ class TableReader:
             column, row = divmod(done + error.position, len(seconds))
             date = day_text("standard", seconds[row] // DAY)
             raise InputError(
-                f"column {self._names[positions[column]]!r} has {error.text[:40]!r} on {date}, which is "
-                "not a number: correct it, pass it to --missing if it marks a gap, or set --decimal"
+                f"column {self._names[positions[column]]!r} has {error.text[:40]!r} on {date}, "
+                "which is not a number: correct it, pass it to --missing if it marks a gap, or "
+                "set --decimal"
             ) from None
         return (parts[0] if together else np.concatenate(parts)).reshape(len(positions), -1)
 
@@ -208,8 +209,8 @@ class TableReader:
             and len(np.unique(batch[self._dates[-1]].slice(0, 50).to_pylist())) > 1
         ):
             raise InputError(
-                f"column {self._names[layout.gauge or 0]!r} differs in every row, so it names no gauge: "
-                "remove it, or name the gauges with --gauge-column"
+                f"column {self._names[layout.gauge or 0]!r} differs in every row, so it names no "
+                "gauge: remove it, or name the gauges with --gauge-column"
             )
         pairs = (divmod(code, len(names[1])) for code in codes[order[edges[:-1]]].tolist())
         return order, edges, [(names[0][gauge], names[1][model]) for gauge, model in pairs]

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, Image
 
+from analysis import wording
 from analysis.figures.labels import label
-from analysis.publish import wording
 
 
 def say(**phrases: str) -> None:

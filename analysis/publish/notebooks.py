@@ -54,7 +54,7 @@ class Chapter:
         return cls(path.stem, notebook, defaults)
 
     def arguments(self, texts: Mapping[str, str]) -> dict[str, Any]:
-        """Return the values of those parameters that this chapter has."""
+        """Return the values that differ from this chapter's defaults. Its page shows them."""
         values = {}
         for name in texts.keys() & self.defaults.keys():
             try:
@@ -64,7 +64,7 @@ class Chapter:
                 raise InputError(
                     f"chapter {self.name}: -p {name} takes a number, not {texts[name]!r}"
                 ) from None
-        return values
+        return {name: value for name, value in values.items() if value != self.defaults[name]}
 
     def execute(self, target: Path, texts: Mapping[str, str]) -> None:
         """Run every cell, and write the notebook with its outputs."""
@@ -82,7 +82,8 @@ class Chapter:
             )
         except papermill.PapermillExecutionError as error:
             raise AnalysisError(
-                f"chapter {self.name} failed in cell {error.exec_count}: {error.ename}: {error.evalue}"
+                f"chapter {self.name} failed in cell {error.exec_count}: "
+                f"{error.ename}: {error.evalue}"
             ) from None
         except RuntimeError as error:
             raise AnalysisError(f"chapter {self.name} failed: {error}") from None

@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from analysis import __version__
+from analysis import __version__, wording
 from analysis.catalogue import open_study
 from analysis.diagnostics.comparison import compare_models, metrics_of
 from analysis.diagnostics.decomposition import COMPONENT_NSES
@@ -17,7 +17,6 @@ from analysis.diagnostics.settings import HIGHLY_SEASONAL
 from analysis.figures import arrows, hydrographs, skill
 from analysis.figures.labels import label
 from analysis.figures.style import MODEL_COLOURS, Plot
-from analysis.publish import wording
 from analysis.publish.findings import Findings
 from analysis.publish.verdict import WEAK_CORRELATION, verdict
 from analysis.records.pairing import in_water_years

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.publish import wording
+from analysis import wording
 
 _MOST_ROWS = 12
 _SCORES = {

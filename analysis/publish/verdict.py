@@ -9,7 +9,7 @@ from analysis.diagnostics.comparison import SIGNIFICANCE, compare_groups
 from analysis.diagnostics.decomposition import ERROR_SHARES
 from analysis.diagnostics.settings import HIGHLY_SEASONAL
 from analysis.publish.findings import Findings
-from analysis.publish.wording import compared, count, counted, listed, percent, probability, score
+from analysis.wording import compared, count, counted, listed, percent, probability, score
 
 HIDDEN = 0.1  # an NSE this far above the interannual NSE hides it
 WEAK_CORRELATION = 0.5
@@ -29,7 +29,8 @@ def verdict(findings: Findings) -> list[str]:
 def _doubts(findings: Findings) -> list[str]:
     warnings = findings.audit["warnings"][findings.audit["warnings"] != ""]
     if findings.one_gauge:
-        return [f"Check the data of “{model}”. {text}" for (_, model), text in warnings.items()]
+        by_model = warnings.droplevel("gauge")
+        return [f"Check the data of “{model}”. {text}" for model, text in by_model.items()]
     if warnings.empty:
         return []
     gauges, (gauge, model) = warnings.index.unique("gauge"), warnings.index[0]
@@ -158,7 +159,8 @@ def _across_gauges(model: str, scores: pd.DataFrame) -> str:
         f"Model “{model}”. Its median NSE is {score(nse.median())} at {counted(len(nse), 'gauge')}."
     )
     if len(efficiency := scores["benchmark_efficiency"].dropna()):
-        text += f" It beats the climatology at {count((efficiency > 0).sum())} of {count(len(efficiency))}."
+        wins = count((efficiency > 0).sum())
+        text += f" It beats the climatology at {wins} of {count(len(efficiency))}."
     if slow.empty:
         return text
     hidden = (scores["nse_window"] - scores["nse_interannual"] > HIDDEN).sum()
@@ -176,11 +178,13 @@ def _across_gauges(model: str, scores: pd.DataFrame) -> str:
     def contrast(row: "pd.Series[Any]") -> str:
         high, low = row["median_high"], row["median_low"]
         doubt = "" if row["p"] < SIGNIFICANCE else ", not significant"
-        return f"{compared(high, low)} ({score(high)} against {score(low)}, {probability(row['p'])}{doubt})"
+        test = probability(row["p"]) + doubt
+        return f"{compared(high, low)} ({score(high)} against {score(low)}, {test})"
 
     return (
-        f"{text} In the {counted(interannual['gauges_high'], 'highly seasonal river')}, against the "
-        f"others, its median NSE is {contrast(overall)} and its interannual NSE is {contrast(interannual)}."
+        f"{text} In the {counted(interannual['gauges_high'], 'highly seasonal river')}, against "
+        f"the others, its median NSE is {contrast(overall)} and its interannual NSE "
+        f"is {contrast(interannual)}."
     )
 
 
@@ -200,7 +204,8 @@ def regime_verdict(table: pd.DataFrame) -> list[str]:
     fractions, benchmarks = table["fraction_seasonal"].dropna(), table["nse_climatology"].dropna()
     if len(table) == 1:
         row = table.iloc[0]
-        to_beat = f"Its climatology alone has an NSE of {score(row['nse_climatology'])}: a model should beat that."
+        benchmark = score(row["nse_climatology"])
+        to_beat = f"Its climatology alone has an NSE of {benchmark}: a model should beat that."
         paragraphs = [_river(row)] * len(fractions) + [to_beat] * len(benchmarks)
         return paragraphs + [row["notes"]] * bool(row["notes"])
     paragraphs = []

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.errors import InputError
 from analysis.records.calendar import timestamps
 from analysis.records.cleaning import Cleaning
-from analysis.records.record import Gauges, Timeline
+from analysis.records.record import Gauges, Record, Timeline
 from analysis.records.units import recognise_unit
 
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ def gauges_of(flow: Flow, source: str, cleaning: Cleaning, *, keep: bool = False
     except (TypeError, ValueError) as error:
         raise InputError(f"{source}: flow must be numbers ({error})") from None
 
+    names: list[Any]
     if isinstance(table, pd.Series):
         names = ["flow" if table.name is None else table.name]
     elif table.columns.has_duplicates:
@@ -69,10 +70,10 @@ def gauges_of(flow: Flow, source: str, cleaning: Cleaning, *, keep: bool = False
     else:
         names = table.columns.tolist()
     unit = recognise_unit(str(table.attrs.get("units", "")))
-    return Gauges(
-        source,
-        {name: row for row, name in enumerate(names)},
-        # Holding the table is what makes pandas copy before its owner writes.
-        lambda row, _held=table: timeline.record(values[row], unit),
-        named=isinstance(table, pd.DataFrame),
-    )
+
+    # Holding the table is what makes pandas copy before its owner writes.
+    def load(row: int, _held: object = table) -> Record:
+        return timeline.record(values[row], unit)
+
+    rows = {name: row for row, name in enumerate(names)}
+    return Gauges(source, rows, load, named=isinstance(table, pd.DataFrame))

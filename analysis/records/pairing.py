@@ -155,7 +155,8 @@ class Pairs:
         pair = next(iter(self))
         return InputError(
             f"no common dates: {self.observed.source} {span_text(pair.observed)}, and "
-            f"{self.models[pair.model].source} {span_text(pair.simulated)}; check {option('period')}"
+            f"{self.models[pair.model].source} {span_text(pair.simulated)}; "
+            f"check {option('period')}"
         )
 
     def unmatched(self) -> list[str]:

@@ -95,10 +95,10 @@ def read_study(path: Path, diagnostics: dict[str, Any]) -> StudyFile:
         study = StudyFile.model_validate(content)
         changed = Diagnostics.model_validate(study.diagnostics.model_dump() | diagnostics)
     except ValidationError as error:
-        problems = (
-            f"{'.'.join(map(str, e['loc']))}: {'unknown key' if e['type'] == 'extra_forbidden' else e['msg']}"
-            for e in error.errors()
-        )
+        problems = []
+        for found in error.errors():
+            cause = "unknown key" if found["type"] == "extra_forbidden" else found["msg"]
+            problems.append(f"{'.'.join(map(str, found['loc']))}: {cause}")
         raise InputError(f"{path}: {'; '.join(problems)}") from None
     # A shipped study cannot know where the user's data are: it looks under the working folder.
     base = Path.cwd() if path.is_relative_to(DATA) else path.parent

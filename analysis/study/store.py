@@ -31,7 +31,8 @@ def load(folder: Path) -> Result:
         record = provenance(folder)
         if record["format"] > FORMAT_VERSION:
             raise AnalysisError(
-                f"{folder}: it has format {record['format']}, from a later release: upgrade Beyond NSE"
+                f"{folder}: it has format {record['format']}, from a later release: "
+                "upgrade Beyond NSE"
             )
         paths = [folder / name for name in record["files"]]
         return {p.stem: p.read_bytes() if p.suffix == ".png" else pd.read_parquet(p) for p in paths}

@@ -137,7 +137,7 @@ def split_samples(study: Study) -> pd.DataFrame:
         "published": study.result("published-models")["split_sample"],
         "ours": split_sample_medians(regimes[regimes["variant"] == "base"]),
     }
-    table = pd.concat(
+    table: pd.DataFrame = pd.concat(
         t.rename(index=lambda name, by=source: f"{name.upper()}, {by}", level=0)
         for source, t in sources.items()
     )

@@ -257,7 +257,11 @@ def _score(
         raise pairs.no_common_dates()
     if reasons := reasons + pairs.unmatched():
         _explain(reasons, depth=4)
-    return pd.Series(values, name=name).rename_axis("gauge") if truth.named else value
+    if not truth.named:
+        return value
+    return pd.Series(
+        np.array(list(values.values())), pd.Index(list(values), name="gauge"), name=name
+    )
 
 
 def _explain(reasons: list[str], depth: int = 3) -> None:

@@ -1,5 +1,6 @@
 """The `analysis` command. Each command imports what it needs, so that `--help` is quick."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -179,6 +180,7 @@ def fetch(
 
 def main() -> None:
     """Run the command line. A failure that the user can put right is told in one line."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads only slow our small products
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -24,7 +24,7 @@ def count(number: float) -> str:
 
 def counted(number: float, noun: str) -> str:
     """Write a number of things."""
-    return f"{count(number)} {noun}{'s' * (number != 1)}"
+    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def probability(p: float) -> str:

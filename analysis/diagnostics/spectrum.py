@@ -13,11 +13,10 @@ Spectrum = NDArray[np.complex128]
 
 # Over a block of 128 days, a wave of up to 2 cycles a year is a polynomial of degree 19 to
 # rounding. So each block can be replaced by weights at 20 points, whatever the frequency.
-_CYCLE_DAYS = 256  # block length × cutoff
-_POINTS = 20
+_BLOCK, _POINTS = 128, 20
+_CYCLES = 0.712  # of the fastest wave, in a block
 # The shortcut costs days × bins. Past these limits a full FFT is cheaper.
-_MOST_BINS = 400
-_HIGHEST_CUTOFF = 5
+_MOST_BINS, _SHORTEST_BLOCK = 400, 50
 
 
 @lru_cache
@@ -38,6 +37,12 @@ def _waves(days: int, count: int, block: int) -> tuple[Floats, Spectrum]:
     return within.view(np.float64), starts
 
 
+def _block(days: int, count: int) -> int:
+    """Return the block length for so many bins, or 0 where a full FFT is cheaper."""
+    block = min(_BLOCK, int(_CYCLES * days / max(count - 1, 1)))
+    return block if count <= _MOST_BINS and block >= _SHORTEST_BLOCK else 0
+
+
 def slow_bins(series: Floats, cutoff: float, year_length: int) -> Spectrum:
     """Return the bins k of the unpadded transform with year_length · k / n up to the cutoff.
 
@@ -45,9 +50,8 @@ def slow_bins(series: Floats, cutoff: float, year_length: int) -> Spectrum:
     """
     days = len(series)
     count = math.floor(round(cutoff * days / year_length, 9)) + 1
-    if count > _MOST_BINS or cutoff > _HIGHEST_CUTOFF:
+    if not (block := _block(days, count)):
         return np.fft.rfft(series)[:count]
-    block = int(_CYCLE_DAYS / max(cutoff, 2))
     within, starts = _waves(days, count, block)
     whole, weights = days // block, _interpolation(block)[1]
     at_points = np.empty((len(starts), _POINTS))
@@ -72,4 +76,11 @@ def sum_of_squares(bins: Spectrum, days: int) -> float:
 
 def synthesise(bins: Spectrum, days: int) -> Floats:
     """Return the series that has only these bins."""
-    return np.fft.irfft(bins, days)
+    if not (block := _block(days, len(bins))):
+        return np.fft.irfft(bins, days)
+    within, starts = _waves(days, len(bins), block)
+    amplitudes = 2 / days * bins
+    amplitudes[0] /= 2
+    # Re(a · conj(w)) is the dot product of the two as pairs of floats.
+    at_points = (amplitudes * starts.conj()).view(np.float64).dot(within.T)
+    return np.asarray(at_points.dot(_interpolation(block)[1].T).ravel()[:days])

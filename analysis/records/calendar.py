@@ -14,6 +14,7 @@ from analysis.errors import InputError
 DAY = 86_400  # seconds
 LONGEST_RECORD = 2_000  # years
 
+_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}  # in a second
 _MONTH_LENGTHS = {
     "noleap": [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31],
     "all_leap": [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31],
@@ -60,7 +61,8 @@ def timestamps(index: Any) -> tuple[str, Integers]:
     if isinstance(index, pd.DatetimeIndex):
         if index.hasnans:
             raise InputError("a value has no date")
-        return "standard", index.tz_localize(None).to_numpy().astype("M8[s]").view(np.int64)
+        ticks = (index if index.tz is None else index.tz_localize(None)).to_numpy()
+        return "standard", ticks.view(np.int64) // _TICKS[index.unit]
     if not len(index) or not hasattr(index[0], "calendar"):
         raise InputError("the flow needs dates as its index: see pandas.to_datetime")
     calendar = index[0].calendar if index[0].calendar in _MONTH_LENGTHS else "standard"

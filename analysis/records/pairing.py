@@ -27,6 +27,8 @@ def match_gauges(
 ) -> dict[Hashable, Hashable]:
     """Find each of our gauges among theirs: by exact id, or by `gauge_key` where that is unique."""
     matches: dict[Hashable, Hashable] = {gauge: gauge for gauge in ours if gauge in theirs}
+    if len(matches) == len(ours):
+        return matches
     keys = {gauge: gauge_key(gauge) for gauge in ours if gauge not in matches}
     spare = [gauge for gauge in theirs if gauge not in matches]
     by_key = {gauge_key(gauge): gauge for gauge in spare}
@@ -38,6 +40,16 @@ def match_gauges(
 
 def overlap(records: Sequence[Record]) -> tuple[int, list[Floats]]:
     """Return the first day that all records span, and their flows over the shared span."""
+    lead = records[0]
+    for other in records:
+        if (other.first_day, len(other.flow), other.calendar) != (
+            lead.first_day,
+            len(lead.flow),
+            lead.calendar,
+        ):
+            break
+    else:
+        return lead.first_day, [record.flow for record in records]
     if len(calendars := {record.calendar for record in records}) > 1:
         raise InputError(
             f"the series use different calendars ({' and '.join(sorted(calendars))}); "
@@ -93,7 +105,7 @@ def span_text(record: Record) -> str:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Pair:
     """One model at one gauge, in one unit and calendar."""
 

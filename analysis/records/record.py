@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.compiled import Floats, Integers
+from analysis.compiled import Floats, Integers, kernel
 from analysis.errors import InputError, option
 from analysis.records.calendar import DAY, LONGEST_RECORD, day_text, month_of, month_start
 from analysis.records.cleaning import Cleaning
@@ -30,54 +30,61 @@ class Record:
     unit: str | None = None
 
 
+@kernel
+def _a_day_apart(seconds: Integers) -> bool:
+    later, odd = seconds[1:], 0
+    for t in range(len(later)):
+        odd += later[t] - seconds[t] != DAY
+    return len(seconds) > 0 and odd == 0
+
+
 class Timeline:
     """Time stamps in any order, checked once for every gauge that shares them."""
 
     def __init__(self, calendar: str, seconds: Integers, cleaning: Cleaning) -> None:
-        days = seconds // DAY
-        rows = np.arange(len(days))
-        if cleaning.calendar not in (None, calendar):
-            rows, days = _without_leap_days(calendar, days)
-            calendar = "noleap"
-        first, last = cleaning.bounds(calendar)
-        inside = (days >= first) & (days <= last)
-        if not inside.all():
-            rows, days = rows[inside], days[inside]
-
-        self._calendar, self._cleaning = calendar, cleaning
-        self._rows = None if len(rows) == len(seconds) else rows
-        self._seconds = seconds if self._rows is None else seconds[rows]
-        self._first = int(days.min()) if len(days) else 0
-        self._positions = days - self._first
-        self._length = int(self._positions.max(initial=-1)) + 1
+        self._calendar, self._cleaning = cleaning.calendar or calendar, cleaning
+        self._rows: slice | Integers
+        self._positions: Integers | None = None  # of the rows, unless they are the days in order
+        first, last = cleaning.bounds(self._calendar)
+        if calendar == self._calendar and _a_day_apart(seconds):
+            start = int(seconds[0]) // DAY
+            self._rows = slice(max(first - start, 0), max(last + 1 - start, 0))
+            self._seconds = seconds[self._rows]
+            self._first, self._length = max(first, start), len(self._seconds)
+        else:
+            rows, days = np.arange(len(seconds)), seconds // DAY
+            if calendar != self._calendar:
+                rows, days = _without_leap_days(calendar, days)
+            inside = (days >= first) & (days <= last)
+            self._rows, days = rows[inside], days[inside]
+            self._seconds = seconds[self._rows]
+            self._first = int(days.min()) if len(days) else 0
+            self._positions = days - self._first
+            self._length = int(self._positions.max(initial=-1)) + 1
         if self._length > LONGEST_RECORD * 366:
             raise InputError(
                 f"the dates run from {self._date(0)} to {self._date(self._length - 1)}; the limit "
                 f"is {LONGEST_RECORD} years: correct the date or pass {option('period')}"
             )
-        self._consecutive = bool((np.diff(days) == 1).all())
-        self._repeats = not self._consecutive and np.bincount(self._positions).max() > 1
-        self._late = bool(len(days) and self._seconds[0] % DAY >= 21 * 3600)
-        if not self._consecutive:
-            _refuse_coarser_than_daily(self._positions)
+        self._late = bool(self._length and self._seconds[0] % DAY >= 21 * 3600)
+        if self._positions is not None:
+            per_day = np.bincount(self._positions)
+            self._repeats = per_day.max(initial=0) > 1
+            _refuse_coarser_than_daily(np.flatnonzero(per_day))
 
     def record(self, values: Floats, unit: str | None = None) -> Record:
         """Lay one gauge's values on the daily index."""
-        if self._rows is not None:
-            values = values[self._rows]
-        values, marked = mask_markers(values, self._cleaning)
-        flow = values
-        if not self._consecutive:
-            positions = self._positions
-            if self._repeats:
-                positions, values = self._one_value_a_day(values)
+        flow, marked = mask_markers(values[self._rows], self._cleaning)
+        if self._positions is not None:
+            positions, values = (
+                self._one_value_a_day(flow) if self._repeats else (self._positions, flow)
+            )
             flow = np.full(self._length, np.nan)
             flow[positions] = values
         filled = 0
         if self._cleaning.fill_gaps:
             flow, filled = fill_short_gaps(flow, self._cleaning.fill_gaps)
-        flow = flow.view()
-        flow.flags.writeable = False  # which also leaves the kernels one array type to compile for
+        flow.setflags(False)  # read-only, which also leaves the kernels one type to compile for
         return Record(self._calendar, self._first, flow, marked, filled, self._late, unit)
 
     def _date(self, position: int) -> str:
@@ -116,8 +123,8 @@ def _without_leap_days(calendar: str, days: Integers) -> tuple[Integers, Integer
     return rows, (month_start("noleap", months) + within)[rows]
 
 
-def _refuse_coarser_than_daily(positions: Integers) -> None:
-    steps = np.diff(np.flatnonzero(np.bincount(positions)))
+def _refuse_coarser_than_daily(days: Integers) -> None:
+    steps = np.diff(days)
     if len(steps) > 1 and steps.min() > 1:
         step = float(np.median(steps))
         kind = "monthly" if 28 <= step <= 31 else f"about {step:g} days apart"

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from analysis.errors import InputError, option
 from analysis.records.record import Record
@@ -27,6 +28,7 @@ _SPELLINGS = {
 }
 
 
+@lru_cache(maxsize=256)
 def recognise_unit(text: str) -> str | None:
     """Return our name for a unit however it is spelled (m³ s⁻¹, cms, m^3/s), if it is one."""
     letters = re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKC", text).lower())

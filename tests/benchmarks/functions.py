@@ -19,8 +19,9 @@ def main():
         print(f"{count} gauges × {years} years")
         observed, simulated = gauges(count, years)
         both = {"observed": observed, "simulated": simulated}
-        ours = best(partial(analysis.evaluate, **both))
+        flows = {side: table.squeeze() for side, table in both.items()}  # one gauge is a Series
+        ours = best(partial(analysis.evaluate, **flows))
         report("evaluate", ours, "eflowcalc", eflowcalc_seconds(**both), count)
         for score in ("nse", "kge"):
-            ours = best(partial(getattr(analysis, score), **both))
+            ours = best(partial(getattr(analysis, score), **flows))
             report(score, ours, "hydroeval", hydroeval_seconds(score, **both), count)

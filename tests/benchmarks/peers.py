@@ -1,6 +1,7 @@
 """The generated gauges, and the same work done by other packages."""
 
 import time
+import warnings
 
 import eflowcalc
 import hydroeval
@@ -43,8 +44,9 @@ def eflowcalc_seconds(observed, simulated):
     flows = np.hstack([observed.to_numpy(), simulated.to_numpy()])
 
     def work(width, series):
-        for first in range(0, series, width):
-            eflowcalc.calculator(indicators, dates, flows[:, first : first + width], 100.0)
+        with warnings.catch_warnings(action="ignore"):
+            for first in range(0, series, width):
+                eflowcalc.calculator(indicators, dates, flows[:, first : first + width], 100.0)
 
     trial = min(200, flows.shape[1])
     width = min((2, 20, 200), key=lambda width: best(lambda: work(width, trial), 1))

@@ -17,11 +17,12 @@ latex:
 sphinx:
   recursive_update: true
   config:
-    # The defaults, less those that call other sites.
+    # The defaults, less Thebe, which names another site.
     extensions:
       - myst_nb
       - jupyter_book
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_external_toc
       - sphinxcontrib.bibtex

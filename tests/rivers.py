@@ -28,7 +28,7 @@ def river(seed, years=30, kind="mixed", memory=0.5, start="1980-10-01"):
         return persistent(random, len(dates), 0.85)
 
     def regime(peak):
-        return 1 + flood * np.exp(4 * (np.cos(2 * np.pi * (dates.dayofyear - peak) / 365.25) - 1))
+        return 1 + flood * np.exp(4 * (np.cos(2 * np.pi * (dates.day_of_year - peak) / 365.25) - 1))
 
     wetness, weather = 0.25 * yearly(), noise * daily()
 

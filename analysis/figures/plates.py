@@ -5,6 +5,7 @@ from typing import Any
 
 from analysis.diagnostics.regime import regime_of
 from analysis.diagnostics.settings import Settings
+from analysis.errors import InputError
 from analysis.records.record import Gauges, Record
 from analysis.study.raw_flow import SWISS_FLOW, observed_flow
 from analysis.study.stage import Result, Run, Stage
@@ -40,6 +41,8 @@ def _compute(run: Run, diagnostics: dict[str, Any]) -> Result:
         return observed_flow(run, name)
 
     def record(name: str, gauge: str) -> Record:
+        if gauge not in dataset(name):
+            raise InputError(f"{run.folder(name)}: gauge {gauge} of {name} is not there")
         return in_cubic_metres(dataset(name)[gauge])
 
     settings, seasonal = Settings(**diagnostics), {}

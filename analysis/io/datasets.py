@@ -73,6 +73,10 @@ class Dataset:
         tables = [PlaceTable(**entry) for entry in self._description["gauges"]]
         return read_places([(table, list(self._found(table.files))) for table in tables])
 
+    def has(self, group: str) -> bool:
+        """Tell whether the folder holds a group of files."""
+        return any(self._found(entry["files"]) for entry in self._description.get(group, ()))
+
     def flow(self, cleaning: Cleaning | None = None) -> Gauges:
         """Return the observed flow."""
         return self.read("flow", ["flow"], cleaning)["flow"]

@@ -4,6 +4,7 @@ import csv
 import logging
 import os
 import shutil
+import warnings
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache
@@ -63,7 +64,8 @@ def entries(collection: str, *patterns: str) -> list[Entry]:
 
 def download(entry: Entry) -> Path:
     """Fetch one file unless a sound copy is in the cache. A failure leaves nothing there."""
-    import pooch
+    with warnings.catch_warnings(action="ignore"):  # about notebook widgets that we do not use
+        import pooch
 
     pooch.get_logger().setLevel(logging.WARNING)
     origin = os.environ.get("ANALYSIS_MIRROR") or HOST

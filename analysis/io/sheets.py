@@ -206,6 +206,8 @@ def text_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
             size += len(line)
         if not "".join(head).strip():
             raise InputError("it is empty")
+        if sum(bool(line.strip()) for line in head) == 1:
+            raise InputError("it has only one line: it needs a header and a row for each day")
         names, start, delimiter = list(reading.header), 0, " "
         for delimiter in () if names else _DELIMITERS:
             if found := _find_header(_Rows(head, delimiter), reading):
@@ -247,7 +249,7 @@ def workbook_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
             f"a workbook may have {LARGEST_WORKBOOK // 10**6} MB: save it as CSV or Parquet"
         )
     try:
-        book = CalamineWorkbook.from_path(path)
+        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
         titles = book.sheet_names
         if reading.sheet is not None:
             if (chosen := find(titles, reading.sheet)) is None:

@@ -45,3 +45,10 @@ def table(
 def plate(png: bytes) -> Any:
     """Show a stored image."""
     return Image(png)  # type: ignore[no-untyped-call]
+
+
+def dataset_table(descriptions: Mapping[str, Mapping[str, Any]]) -> Any:
+    """Show the data sets that can be read, and how each reader is tested."""
+    names = {"title": "Data set", "source": "Download", "sample": "Tested on"}
+    frame = pd.DataFrame(descriptions).T[list(names)].rename(columns=names)
+    return HTML(frame.to_html(border=0, classes="results prose"))  # type: ignore[no-untyped-call]

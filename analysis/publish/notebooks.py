@@ -76,7 +76,7 @@ class Chapter:
                 self.arguments(texts),
                 kernel_name="python3",
                 kernel_manager_class=_OwnKernel,
-                extra_arguments=["--log-level=ERROR"],
+                extra_arguments=["--log-level=CRITICAL"],
                 progress_bar=False,
                 stderr_file=sys.stderr,  # where a stage says what it is about to compute
             )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from analysis.catalogue import open_study
 from analysis.errors import AnalysisError, InputError
-from analysis.paths import ROOT
+from analysis.paths import DATA, ROOT
 from analysis.publish.notebooks import Chapter, is_notebook
 from analysis.study.file import study_path
 
@@ -41,6 +41,8 @@ def build_site(
     with tempfile.TemporaryDirectory(dir=out, prefix=".building-") as scratch:
         source = Path(scratch, "book").resolve()
         shutil.copytree(book, source, ignore=shutil.ignore_patterns("*.ipynb", ".*", "_build"))
+        for path in (DATA / "studies").glob("*.toml"):  # for the manual to quote
+            shutil.copy(path, source)
         for name in ("_config.yml", "_toc.yml"):  # here the pages are at the top
             text = (root / name).read_text(encoding="utf-8")
             (source / name).write_text(re.sub(r"\bbook/", "", text), encoding="utf-8")

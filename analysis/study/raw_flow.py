@@ -56,7 +56,7 @@ def _weather(dataset: "Dataset") -> dict[str, Gauges]:
     if dataset.name == "camels-ch":
         series = dataset.read("flow", ["precipitation", "tmean"])
         return {"precipitation": series["precipitation"], "temperature": series["tmean"]}
-    if dataset.name == "camels-us":
+    if dataset.has("weather"):  # which CAMELS-US publishes apart from its flow
         series = dataset.read("weather", ["precipitation", "tmin", "tmax"])
 
         def mean(gauge: str) -> Record:

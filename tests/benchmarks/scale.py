@@ -30,6 +30,8 @@ def write(path, count):
 
 
 def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        command("evaluate", "--example", "--out", scratch)  # so that nothing is left to compile
     for count in (3_000, 10_000, 30_000):
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "flow.nc")

@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis
+from tests import golden
+
+
+def audit(observed, simulated, **options):
+    return analysis.evaluate(observed=observed, simulated=simulated, **options).audit.iloc[0]
+
+
+@pytest.mark.parametrize("river", golden.RIVERS[:3])
+@pytest.mark.parametrize("lag", [-1, 0, 1])
+def test_a_one_day_offset_is_noticed(river, lag):
+    flow = golden.pair(river)["observed"]
+    noise = np.random.default_rng(1).lognormal(0, 0.05, len(flow))
+    row = audit(flow, (flow * noise).shift(lag))
+    assert row["likely_lag"] == lag
+    assert ("offset by a day" in row["warnings"]) == bool(lag)
+
+
+def test_values_stamped_at_23_00_count_for_the_date_written():
+    flow = golden.pair("leaf")["observed"]
+    row = audit(flow.shift(-1, freq="h"), flow)
+    assert row["first_day"] == "1957-01-01"
+    assert row["likely_lag"] == 1
+    assert "stamped late in the evening" in row["warnings"]
+
+
+@pytest.mark.parametrize(("factor", "guess"), [(35.3, "ft3/s"), (1e-3, "l/s"), (7, "mm/d")])
+def test_an_implausible_ratio_of_means_is_noticed(factor, guess):
+    observed, simulated = golden.pair("baskatong").values()
+    assert guess in audit(observed, factor * simulated)["warnings"]
+    assert "units" not in audit(observed, simulated)["warnings"]
+
+
+def test_days_are_counted():
+    observed = pd.Series(np.arange(100.0), pd.date_range("2000-01-01", periods=100))
+    simulated = observed.copy()
+    observed.iloc[[10, 11]], simulated.iloc[50:60] = -999, np.nan
+    row = audit(observed, simulated)
+    assert row[["days", "days_missing", "days_marked", "days_filled"]].tolist() == [88, 12, 2, 0]
+    assert row[["window_start", "window_end"]].tolist() == ["2000-03-01", "2000-04-09"]
+    assert audit(observed, simulated, fill_gaps=2)[["days", "days_filled"]].tolist() == [90, 2]

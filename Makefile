@@ -1,29 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: install book test lint bench reproduce
+.PHONY: book test lint bench reproduce
 
-install: .venv/.installed
-
-.venv/.installed: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock --editable .
-	touch $@
-
-book: install
+book: .venv/.package
 	$(BIN)/analysis book
 
-test: install
+test: .venv/.extras
 	$(BIN)/python -m pytest
 
-lint: install
+lint: .venv/.extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
 # `make bench BENCH="scale coverage"` runs the slow ones.
-bench: install
+bench: .venv/.extras
+	$(INSTALL) ".[bench]"
 	$(BIN)/python -m tests.benchmarks $(BENCH)
 
-reproduce: install
+reproduce: .venv/.extras
 	$(BIN)/analysis run --force
+
+.venv/.package: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+# PyTorch is large, and the book does not need it.
+.venv/.extras: .venv/.package
+	$(INSTALL) ".[dev,lstm]"
+	touch $@

@@ -9,11 +9,16 @@ parts:
       - file: book/nse/components
       - file: book/nse/signatures
       - file: book/nse/robustness
+  - caption: II. Which model to trust
+    chapters:
+      - file: book/models/catchments
+      - file: book/models/performance
   - caption: V. Manual
     chapters:
       - file: book/manual/tutorial
       - file: book/manual/evaluate
       - file: book/manual/files
+      - file: book/manual/models
       - file: book/manual/study
       - file: book/manual/data
       - file: book/manual/definitions

@@ -6,5 +6,5 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - -r requirements.lock
-      - -e .
+      - -c requirements.lock
+      - -e .[dev,lstm]

@@ -10,14 +10,17 @@ if TYPE_CHECKING:
     from analysis.catalogue import open_study
     from analysis.evaluation import Evaluation
     from analysis.io.sample import sample_river
+    from analysis.modelling import Calibration, calibrate, simulate
 
 __version__ = "0.1.0"
 __all__ = [
     "AnalysisError",
+    "Calibration",
     "Decomposition",
     "Evaluation",
     "InputError",
     "UndefinedWarning",
+    "calibrate",
     "decompose",
     "evaluate",
     "kge",
@@ -26,9 +29,17 @@ __all__ = [
     "regime",
     "sample_river",
     "signatures",
+    "simulate",
 ]
 
-_HOMES = {"open_study": "catalogue", "Evaluation": "evaluation", "sample_river": "io.sample"}
+_HOMES = {
+    "Calibration": "modelling",
+    "Evaluation": "evaluation",
+    "calibrate": "modelling",
+    "open_study": "catalogue",
+    "sample_river": "io.sample",
+    "simulate": "modelling",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -33,7 +33,8 @@ class CleaningOptions(TypedDict, total=False):
     calendar: str | None
 
 
-def _cleaning(period: Period | None, options: CleaningOptions) -> Cleaning:
+def cleaning_of(period: Period | None, options: CleaningOptions) -> Cleaning:
+    """Gather a function's keywords."""
     markers = tuple(np.atleast_1d(options.get("missing", ())).astype(float).tolist())
     chosen: dict[str, Any] = {**options, "missing": markers}
     return Cleaning(period, **chosen)
@@ -73,7 +74,7 @@ def decompose(
     >>> analysis.decompose(analysis.sample_river("baskatong")["flow"]).fractions.round(2).tolist()
     [0.59, 0.1, 0.31]
     """
-    gauges = gauges_of(flow, "flow", _cleaning(period, cleaning))
+    gauges = gauges_of(flow, "flow", cleaning_of(period, cleaning))
     settings = Settings(min_years=min_years, cutoff=cutoff)
     series, fractions, reasons = {}, {}, {}
     for gauge, record in gauges.items():
@@ -120,14 +121,12 @@ def regime(
     >>> table["nse_climatology"].round(2).tolist()
     [0.57]
     """
-    rules, settings = _cleaning(period, cleaning), Settings(water_year_start, min_years, cutoff)
+    rules, settings = cleaning_of(period, cleaning), Settings(water_year_start, min_years, cutoff)
     gauges = gauges_of(flow, "flow", rules)
     if temperature is not None and precipitation is None:
         raise InputError("the split sample needs precipitation as well as temperature")
     weather = {
-        name: Pairs(
-            gauges, {name: gauges_of(series, name, replace(rules, keep_suspect=True))}, None
-        )
+        name: Pairs(gauges, {name: gauges_of(series, name, replace(rules, weather=True))}, None)
         for name, series in (("precipitation", precipitation), ("temperature", temperature))
         if series is not None
     }
@@ -159,7 +158,7 @@ def signatures(
     >>> float(analysis.signatures(analysis.sample_river("au_saumon")["flow"]).loc[1976, "max_1d"])
     27.51
     """
-    rules, settings = _cleaning(period, cleaning), Settings(water_year_start)
+    rules, settings = cleaning_of(period, cleaning), Settings(water_year_start)
     gauges = gauges_of(flow, "flow", rules)
     reference = gauges if observed is None else gauges_of(observed, "observed", rules)
     labels, names, tables, reasons = [], [], [], []
@@ -216,7 +215,7 @@ def evaluate(
     >>> result.scores["nse_interannual"].round(2).tolist()
     [0.75]
     """
-    rules, settings = _cleaning(period, cleaning), Settings(water_year_start, min_years, cutoff)
+    rules, settings = cleaning_of(period, cleaning), Settings(water_year_start, min_years, cutoff)
     truth = gauges_of(observed, "observed", rules, keep=True)
     named = _named_models(truth, simulated)
     flows: Mapping[Any, Any] = {"simulated": simulated} if named is None else named
@@ -286,7 +285,7 @@ def nse(
     >>> analysis.nse(observed=flow, simulated=flow + 1)
     -0.5
     """
-    return _score("nse", scores.nse, observed, simulated, _cleaning(period, cleaning))
+    return _score("nse", scores.nse, observed, simulated, cleaning_of(period, cleaning))
 
 
 def kge(
@@ -306,4 +305,4 @@ def kge(
     >>> round(analysis.kge(observed=flow, simulated=1.5 * flow), 12)
     0.5
     """
-    return _score("kge", scores.kge, observed, simulated, _cleaning(period, cleaning))
+    return _score("kge", scores.kge, observed, simulated, cleaning_of(period, cleaning))

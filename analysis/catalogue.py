@@ -3,14 +3,27 @@
 from pathlib import Path
 
 from analysis.errors import InputError
-from analysis.figures.plates import PLATES
+from analysis.figures.plates import CATCHMENTS, PLATES
 from analysis.study.file import read_study, study_path
+from analysis.study.fitting import CALIBRATIONS, TRAININGS
+from analysis.study.performance import PERFORMANCE
 from analysis.study.published_models import PUBLISHED_MODELS
 from analysis.study.raw_flow import AGREEMENT, PREVAH, REGIMES
 from analysis.study.study import Study
 from analysis.study.world import WORLD
 
-STAGES = (WORLD, PUBLISHED_MODELS, PREVAH, REGIMES, AGREEMENT, PLATES)
+STAGES = (
+    WORLD,
+    PUBLISHED_MODELS,
+    PREVAH,
+    REGIMES,
+    AGREEMENT,
+    PLATES,
+    CATCHMENTS,
+    *CALIBRATIONS,
+    *TRAININGS,
+    PERFORMANCE,
+)
 
 
 def open_study(study: str | Path = "camels", **diagnostics: float | None) -> Study:

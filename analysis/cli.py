@@ -115,6 +115,63 @@ def regime(
     regime_of_files(_inputs([file] if file else [], example)[0], chosen)
 
 
+@app.command()
+def calibrate(
+    file: options.Weather,
+    model: options.Model,
+    latitude: options.Latitude,
+    period: options.CalibrationPeriod = None,
+    test_period: options.TestPeriod = None,
+    objective: options.Objective = "kge",
+    evaluations: options.Evaluations = 10_000,
+    warm_up_years: options.WarmUpYears = 2,
+    seed: options.Seed = 1,
+    out: options.Out = Path("calibration"),
+    file_format: options.Format = "csv",
+    water_year_start: options.WaterYearStart = 10,
+    min_years: options.MinYears = 10,
+    observed_column: options.ObservedColumn = None,
+    observed_units: options.ObservedUnits = None,
+    area: options.OneArea = None,
+    keep_suspect: options.KeepSuspect = False,
+    missing: options.Missing = None,
+    duplicates: options.Duplicates = None,
+    calendar: options.Calendar = None,
+    date_column: options.DateColumn = None,
+    date_order: options.DateOrder = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Calibrate a conceptual model to one catchment on one period, and evaluate it on another."""
+    chosen = dict(locals())
+    from analysis.model_commands import calibrate_file
+
+    calibrate_file(file, chosen)
+
+
+@app.command()
+def simulate(
+    file: options.Weather,
+    parameters: options.Parameters,
+    warming: options.Warming = 0.0,
+    precipitation_change: options.PrecipitationChange = 0.0,
+    out: options.Out = Path("simulation"),
+    file_format: options.Format = "csv",
+    missing: options.Missing = None,
+    duplicates: options.Duplicates = None,
+    calendar: options.Calendar = None,
+    date_column: options.DateColumn = None,
+    date_order: options.DateOrder = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Run a calibrated model on any weather, as it is or under a scenario."""
+    chosen = dict(locals())
+    from analysis.model_commands import simulate_file
+
+    simulate_file(file, chosen)
+
+
 def _inputs(files: list[Path], example: bool) -> list[Path]:
     from analysis.io.sample import EXAMPLE
 

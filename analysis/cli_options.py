@@ -33,7 +33,7 @@ Cutoff = Annotated[
     float, typer.Option(metavar="F", help="Anomalies of up to F cycles a year are interannual.")
 ]
 Method = Annotated[Literal["fourier", "stl", "classical"], typer.Option(help="The decomposition.")]
-Seed = Annotated[int, typer.Option(metavar="N", help="For the resampling behind the intervals.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="For all that is drawn at random.")]
 
 ObservedUnits = Annotated[
     str | None, typer.Option(metavar="UNIT", help="Such as m3/s, ft3/s, l/s, ML/d or mm/d.")
@@ -80,3 +80,31 @@ DateOrder = Annotated[
 ]
 Decimal = Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The worksheet of a workbook.")]
+
+Weather = Annotated[
+    Path,
+    typer.Argument(
+        metavar="FILE", help="Daily tmin and tmax, precipitation or rain and snow, and any flow."
+    ),
+]
+Model = Annotated[str, typer.Option(metavar="NAME", help="gr4j, hmets, hsami or mohyse.")]
+Latitude = Annotated[float, typer.Option(metavar="DEG", help="Negative in the south.")]
+CalibrationPeriod = Annotated[
+    tuple[str, str] | None,
+    typer.Option(metavar="FIRST LAST", help="The dates to calibrate on; by default, the rest."),
+]
+TestPeriod = Annotated[
+    tuple[str, str] | None,
+    typer.Option(metavar="FIRST LAST", help="By default, the rest, or the last third."),
+]
+Objective = Annotated[str, typer.Option(metavar="SCORE", help="Such as kge, nse or kge_inverse.")]
+Evaluations = Annotated[int, typer.Option(metavar="N", help="The parameter sets to try.")]
+WarmUpYears = Annotated[
+    int, typer.Option(metavar="N", help="The first years, which are not scored.")
+]
+OneArea = Annotated[float | None, typer.Option(metavar="KM2", help="To convert flow to mm/day.")]
+Parameters = Annotated[Path, typer.Option(metavar="FILE", help="The file that calibrate wrote.")]
+Warming = Annotated[float, typer.Option(metavar="DEG", help="Add so many °C to every day.")]
+PrecipitationChange = Annotated[
+    float, typer.Option(metavar="PERCENT", help="Add so much to every day's precipitation.")
+]

@@ -36,7 +36,9 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _choices(options: Options) -> tuple[Reading, Cleaning, Settings]:
+def choices(options: Options) -> tuple[Reading, Cleaning, Settings]:
+    """Sort the command line's options into those for reading, cleaning and scoring."""
+
     def of(kind: Any, **others: Any) -> Any:
         own = {field.name: options[field.name] for field in fields(kind) if field.name in options}
         return kind(**own | others)
@@ -53,7 +55,10 @@ def _choices(options: Options) -> tuple[Reading, Cleaning, Settings]:
     )
 
 
-def _write(tables: Mapping[str, pd.DataFrame], pages: Mapping[str, str], options: Options) -> None:
+def write_results(
+    tables: Mapping[str, pd.DataFrame], pages: Mapping[str, str], options: Options
+) -> None:
+    """Write tables and pages, and a record of the run."""
     kind, folder = options["file_format"], options["out"]
     record = {"format": outputs.FORMAT_VERSION, "code_version": __version__, "options": options}
     pages = {**pages, RUN_RECORD: json.dumps(record, indent=2, default=str) + "\n"}
@@ -64,7 +69,7 @@ def _write(tables: Mapping[str, pd.DataFrame], pages: Mapping[str, str], options
 
 def evaluate_files(paths: Sequence[Path], options: Options) -> None:
     """Evaluate the models in some files, write the tables and the report, and print the verdict."""
-    reading, cleaning, settings = _choices(options)
+    reading, cleaning, settings = choices(options)
     for path in paths:
         data_files(path)  # refuse a wrong name before the long work
     area = options["area"] and _number(options["area"])
@@ -81,7 +86,7 @@ def evaluate_files(paths: Sequence[Path], options: Options) -> None:
     pairs = Pairs(*read_evaluation(paths[0], paths[1:], reading, cleaning), units)
     result = Evaluation(pairs, settings, seed=options["seed"], by_model=True, progress=tracked)
     findings = result.findings
-    _write(findings.tables(), {"report.html": result.report()}, options)
+    write_results(findings.tables(), {"report.html": result.report()}, options)
     terminal.show(terminal.scores_table(findings.skill.scores), verdict(findings))
     page = options["out"] / "report.html"
     print(f"\nWrote {names[0]} and {len(names) - 1} more tables. Open {page}")
@@ -89,7 +94,7 @@ def evaluate_files(paths: Sequence[Path], options: Options) -> None:
 
 def regime_of_files(path: Path, options: Options) -> None:
     """Describe the regime of each gauge in a file, folder or data set."""
-    reading, cleaning, settings = _choices(options)
+    reading, cleaning, settings = choices(options)
     name = f"regime.{options['file_format']}"
     outputs.check_destination(options["out"], [name, RUN_RECORD], [path])
     dataset = None
@@ -109,6 +114,6 @@ def regime_of_files(path: Path, options: Options) -> None:
         raise InputError(
             f"{path}: it has no flow" + " in the period: check --period" * bool(cleaning.period)
         )
-    _write({"regime": dataset.locate(table) if dataset else table}, {}, options)
+    write_results({"regime": dataset.locate(table) if dataset else table}, {}, options)
     terminal.show(terminal.regime_summary(table), regime_verdict(table))
     print(f"\nWrote {options['out'] / name}")

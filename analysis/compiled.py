@@ -26,13 +26,13 @@ def _version() -> str:
     return hashlib.sha256(compiled).hexdigest()[:12]
 
 
-def _compile(function: _Function, fastmath: set[str]) -> _Function:
+def _compile(function: _Function, fastmath: set[str], **options: Any) -> _Function:
     # Numba would cache inside the installed package. It reads the folder while decorating.
     config: Any = numba.config
     chosen = config.CACHE_DIR
     config.CACHE_DIR = str(Path(chosen or user_cache_path("beyond-nse")) / "compiled" / _version())
     try:
-        jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
+        jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath, **options)
         return cast(_Function, jit(function))
     finally:
         config.CACHE_DIR = chosen
@@ -46,3 +46,8 @@ def kernel(function: _Function) -> _Function:
 def reduction(function: _Function) -> _Function:
     """Compile a loop whose sums may be reordered, so that it runs on vectors. NaN is respected."""
     return _compile(function, {"contract", "reassoc", "nsz"})
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a step into the kernel that calls it, so that the caller's loop runs on vectors."""
+    return _compile(function, {"contract"}, forceinline=True)

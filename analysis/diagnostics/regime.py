@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.compiled import Floats
 from analysis.diagnostics import climatology
 from analysis.diagnostics.audit import coverage
 from analysis.diagnostics.decomposition import FRACTIONS
@@ -14,8 +13,7 @@ from analysis.diagnostics.methods import decompose
 from analysis.diagnostics.scores import moments
 from analysis.diagnostics.settings import HIGHLY_SEASONAL, Settings
 from analysis.diagnostics.split_sample import split_sample
-from analysis.records.calendar import WaterYears
-from analysis.records.pairing import in_water_years, overlap
+from analysis.records.pairing import in_water_years, on_days
 from analysis.records.record import Record
 
 
@@ -41,17 +39,11 @@ def regime_of(
     if np.isnan(row["regime_cv"] + row["regime_concentration"]):
         notes.append("No seasonality index: part of the year is never observed, or nothing flows.")
     if weather:
-        daily = {name: _on_days(series, record, years) for name, series in weather.items()}
+        days = years.first_day, len(flow), years.calendar
+        daily = {name: on_days(series, *days) for name, series in weather.items()}
         row |= split_sample(flow, daily, years, seed, notes)
     counts = {"days_marked": record.marked, "days_filled": record.filled}
     return row | coverage(flow, years) | counts | {"notes": " ".join(notes)}
-
-
-def _on_days(weather: Record, flow: Record, years: WaterYears) -> Floats:
-    daily = np.full(years.edges[-1], np.nan)
-    first, (values, _) = overlap([weather, Record(flow.calendar, years.first_day, daily)])
-    daily[first - years.first_day :][: len(values)] = values
-    return daily
 
 
 def regime_table(rows: Mapping[Any, Mapping[str, Any]]) -> pd.DataFrame:

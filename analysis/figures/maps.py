@@ -33,13 +33,18 @@ def _coasts() -> list[Floats]:
     return [shapely.get_coordinates(polygon.exterior) for polygon in shapely.get_parts(land)]
 
 
-def _draw(axes: Any, cells: pd.DataFrame, colours: Floats, size: float) -> None:
+def draw_land(axes: Any) -> None:
     """Project points, not shapes: no ring crosses the map's edge, and this is far quicker."""
     project, coasts = axes.projection.transform_points, _coasts()
     points = project(ccrs.PlateCarree(), *np.concatenate(coasts).T)[:, :2]
     rings = np.split(points, np.cumsum([len(ring) for ring in coasts])[:-1])
     land = PolyCollection(rings, facecolors="#ECECEC", edgecolors="#B4B4B4", linewidths=0.25)
     axes.add_collection(land, autolim=False)
+
+
+def _draw(axes: Any, cells: pd.DataFrame, colours: Floats, size: float) -> None:
+    draw_land(axes)
+    project = axes.projection.transform_points
     x, y, _ = project(ccrs.EqualEarth(), cells["x"].to_numpy(), cells["y"].to_numpy()).T
     axes.scatter(x, y, s=size, c=colours, linewidths=0, zorder=3)
 

@@ -1,12 +1,15 @@
-"""The stage that draws real rivers. Their series may not be shipped, but pictures of them may."""
+"""The stages that draw from raw data, which may not be shipped, although pictures of it may."""
 
 from functools import cache
 from typing import Any
+
+import pandas as pd
 
 from analysis.diagnostics.regime import regime_of
 from analysis.diagnostics.settings import Settings
 from analysis.errors import InputError
 from analysis.records.record import Gauges, Record
+from analysis.study.experiment import Experiment, data_of, design
 from analysis.study.raw_flow import SWISS_FLOW, observed_flow
 from analysis.study.stage import Result, Run, Stage
 
@@ -65,4 +68,32 @@ PLATES = Stage(
     lambda study: {"diagnostics": study.diagnostics.model_dump(exclude={"threshold"})},
     lambda _: {"camels-us": tuple(_US_FILES), "camels-ch": SWISS_FLOW, "amazon": ()},
     1,
+)
+
+
+def _catchments(run: Run, design: dict[str, Any]) -> Result:
+    from analysis.figures.catchments import catchment_climates
+
+    experiment, rows = Experiment(run, design), {}
+    for catchment in experiment.source.read(experiment.gauges):
+        weather = catchment.forcing
+        precipitation = (weather.rain + weather.snow).mean()
+        rows[catchment.gauge] = {
+            "target": catchment.gauge in experiment.targets,
+            "temperature": weather.tmean.mean(),
+            "precipitation": 365.25 * precipitation,
+            "snow_share": weather.snow.mean() / precipitation,
+        }
+    climates = pd.DataFrame.from_dict(rows, orient="index").rename_axis("gauge")
+    located = climates.join(experiment.source.attributes[["longitude", "latitude"]])
+    return {"climates": climates, "map": catchment_climates(located).encoded("png")}
+
+
+CATCHMENTS = Stage(
+    "catchments",
+    "the climates of the modelled catchments",
+    _catchments,
+    lambda study: {"design": design(study)},
+    data_of,
+    0.5,
 )

@@ -30,6 +30,15 @@ _NAMES = {
     r"|tmax|tmean|tas\w*|level|waterlevel|stage|\w*flags?|qc|quality|sym|cd|param|notes?|comments?"
     r"|remarks?|status|units?|lat|lon|latitude|longitude|area|doy|hour|hh|wy|water year)(?: .*)?"
     r"|x",
+    # Weather, which may be followed by its unit.
+    "tmin": r"(?:2m )?(?:(?:t|tas|temp|temperature) ?min(?:imum)?|min(?:imum)? temp\w*|tn)"
+    r"(?: \w+)?",
+    "tmax": r"(?:2m )?(?:(?:t|tas|temp|temperature) ?max(?:imum)?|max(?:imum)? temp\w*|tx)"
+    r"(?: \w+)?",
+    "tmean": r"(?:(?:t|temp|temperature)(?: ?(?:mean|avg|moy))?|mean temp\w*|tas)(?: c| deg ?c)?",
+    "rain": r"(?:rain(?:fall)?|prlp)(?: mm(?: d| day)?)?",
+    "snow": r"(?:snow(?:fall)?|prsn)(?: mm(?: d| day)?)?",
+    "precipitation": r"(?:total )?(?:p|pr|prcp|ppt|precip(?:itation)?)(?: mm(?: d| day)?)?",
     "index": r"index|row|unnamed \d+|index level \d+|",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _NAMES.items()}

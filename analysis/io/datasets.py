@@ -77,6 +77,16 @@ class Dataset:
         """Tell whether the folder holds a group of files."""
         return any(self._found(entry["files"]) for entry in self._description.get(group, ()))
 
+    def file(self, name: str) -> Path:
+        """Return the file with a name."""
+        if not (found := self._found(re.escape(name))):
+            raise InputError(f"{self.folder}: {name} is not there")
+        return next(iter(found))
+
+    def variables(self, group: str) -> list[str]:
+        """Return what a group of files holds."""
+        return list(self._description[group][0]["columns"])
+
     def flow(self, cleaning: Cleaning | None = None) -> Gauges:
         """Return the observed flow."""
         return self.read("flow", ["flow"], cleaning)["flow"]

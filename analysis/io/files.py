@@ -58,6 +58,17 @@ def read_file(path: Path, side: str, reading: Reading, spool: Spool, gauge: str)
                 TableReader(sheet, side, reading, str(path), gauge).read_into(spool)
 
 
+def column_names(path: Path, reading: Reading) -> list[str]:
+    """Return the names of a file's columns, or of its variables."""
+    with naming(path):
+        if path.suffix.lower() in _NETCDF:
+            from analysis.io.netcdf import opened
+
+            with opened(path) as dataset:
+                return list(map(str, dataset.data_vars))
+        return next(_SHEETS.get(path.suffix.lower(), sheets.text_sheets)(path, reading)).names
+
+
 def data_files(path: Path) -> list[Path]:
     """Return a file, or the data files directly in a folder."""
     if not path.exists():

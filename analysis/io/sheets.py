@@ -249,13 +249,16 @@ def workbook_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:
             f"a workbook may have {LARGEST_WORKBOOK // 10**6} MB: save it as CSV or Parquet"
         )
     try:
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+        book = CalamineWorkbook.from_path(path)
         titles = book.sheet_names
         if reading.sheet is not None:
             if (chosen := find(titles, reading.sheet)) is None:
                 raise InputError(f"--sheet is one of {', '.join(titles)}, not {reading.sheet!r}")
             titles = [titles[chosen]]
-        cells = {title: book.get_sheet_by_name(title).to_python() for title in titles}
+        cells = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python()
+            for title in titles
+        }
     except CalamineError as error:
         raise InputError(f"it is not a readable workbook ({error})") from None
     sheets = []

@@ -15,16 +15,7 @@ def say(**phrases: str) -> None:
     from myst_nb.ext.glue import glue
 
     for name, phrase in phrases.items():
-        glue(name, _Verbatim(phrase), display=False)
-
-
-class _Verbatim(str):
-    """Glue takes a value's repr, which would spell a no-break space as an escape."""
-
-    __slots__ = ()
-
-    def __repr__(self) -> str:
-        return str(self)
+        glue(name, str(phrase), display=False)
 
 
 def table(

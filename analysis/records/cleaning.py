@@ -25,6 +25,7 @@ class Cleaning:
     calendar: str | None = None
     # A repeated negative value nearer to zero than this is flow, never a suspected marker.
     smallest_marker: float = 1.0
+    weather: bool = False  # in which nothing is suspect, and −1.2345 may be a temperature
 
     def __post_init__(self) -> None:
         if not 0 <= self.fill_gaps <= 31:

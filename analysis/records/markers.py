@@ -6,10 +6,11 @@ from analysis.compiled import Floats, kernel
 from analysis.errors import InputError, option
 from analysis.records.cleaning import Cleaning
 
+_RAVEN = -1.2345
 KNOWN_MARKERS = (
     *(-99.0, -99.9, -99.99, -99.999, -999.0, -999.9, -999.99, -999.999),
     *(-9999.0, -9999.9, -9999.99, -99999.0, -999999.0, -9999999.0, -32767.0, -32768.0),
-    -1.2345,  # Raven
+    _RAVEN,
     *(1e20, -1e20, 1e30, -1e30, 9.96921e36, -9.96921e36, -3.402823e38),  # NetCDF fill values
 )
 _NINES = (999.0, 999.9, 999.99, 9999.0, 9999.9, 9999.99, 99999.0, 999999.0)
@@ -35,13 +36,15 @@ def mask_markers(values: Floats, cleaning: Cleaning) -> tuple[Floats, int]:
     possible = (markers >= lowest - slack) & (markers <= highest + slack)
     marked = np.zeros(len(values), dtype=bool)
     for marker in markers[possible]:
-        marked |= np.abs(values - marker) <= 1e-6 * abs(marker)
+        found = np.abs(values - marker) <= 1e-6 * abs(marker)
+        if not (cleaning.weather and marker == _RAVEN and found.sum() < 3):
+            marked |= found
     if count := int(np.count_nonzero(marked)):
         values = np.where(marked, np.nan, values)
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isinf(lowest) or np.isinf(highest):
         raise InputError("a flow is infinite: leave the day empty if it is missing")
-    if not cleaning.keep_suspect:
+    if not (cleaning.keep_suspect or cleaning.weather):
         if lowest <= -cleaning.smallest_marker:
             _refuse_if_apart(values, lowest, fewest=2)
         if round(float(highest), 2) in _NINES:

@@ -60,6 +60,14 @@ def overlap(records: Sequence[Record]) -> tuple[int, list[Floats]]:
     return first, [record.flow[first - record.first_day :][:days] for record in records]
 
 
+def on_days(record: Record, first_day: int, days: int, calendar: str = "standard") -> Floats:
+    """Return a record's values on so many days, NaN where it has none."""
+    daily = np.full(days, np.nan)
+    first, (values, _) = overlap([record, Record(calendar, first_day, daily)])
+    daily[first - first_day :][: len(values)] = values
+    return daily
+
+
 @kernel
 def _paired_span(first: Floats, second: Floats) -> tuple[int, int]:
     start, stop = 0, len(first)

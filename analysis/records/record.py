@@ -84,7 +84,7 @@ class Timeline:
         filled = 0
         if self._cleaning.fill_gaps:
             flow, filled = fill_short_gaps(flow, self._cleaning.fill_gaps)
-        flow.setflags(False)  # read-only, which also leaves the kernels one type to compile for
+        flow.setflags(write=False)  # which also leaves the kernels one type to compile for
         return Record(self._calendar, self._first, flow, marked, filled, self._late, unit)
 
     def _date(self, position: int) -> str:

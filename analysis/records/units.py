@@ -80,3 +80,17 @@ class Units:
 def in_cubic_metres(record: Record) -> Record:
     """Convert a record of volumes to m³/s."""
     return replace(record, flow=record.flow * VOLUMES[str(record.unit)], unit="m3/s")
+
+
+def as_depth(record: Record, area: float | None) -> Record:
+    """Convert a record to mm/day, over so many km². With no unit, it is taken to be in mm/day."""
+    if record.unit is None:
+        return record
+    factor = (VOLUMES | DEPTHS)[record.unit] / DEPTHS["mm/d"]
+    if record.unit in VOLUMES:
+        if area is None or not area > 0:
+            raise InputError(
+                f"the flow is in {record.unit}: give the area in km² with {option('area')}"
+            )
+        factor /= area
+    return replace(record, flow=record.flow * factor, unit="mm/d")

@@ -1,12 +1,14 @@
 """The study file: a TOML table of data, settings and seeds. An unknown key is an error."""
 
 import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from analysis.errors import InputError
+from analysis.models.lstm.settings import LstmSettings
 from analysis.paths import DATA
 
 FORMAT_VERSION = 1
@@ -57,6 +59,40 @@ class Robustness(_Table):
     }
 
 
+class Catchments(_Table):
+    """The catchments that are modelled. Each list is of ids, or is a text file of them."""
+
+    dataset: Literal["camels-us", "hysets"] = "camels-us"
+    targets: list[str] | Path | None = None  # by default, the snowy northeast of CAMELS-US
+    donors: list[str] | Path | None = None  # by default, the rest of CAMELS-US
+
+
+def _in_order(period: tuple[date, date]) -> tuple[date, date]:
+    if period[0] > period[1]:
+        raise ValueError("it ends before it starts")
+    return period
+
+
+Dates = Annotated[tuple[date, date], AfterValidator(_in_order)]
+
+
+class Periods(_Table):
+    """Models run through `weather`, and are fitted on the days of `fitting` outside `test`."""
+
+    weather: Dates = date(1980, 1, 1), date(2008, 12, 31)
+    fitting: Dates = date(1980, 1, 1), date(2008, 12, 31)
+    stopping: Dates = date(1986, 10, 1), date(1989, 9, 30)  # the LSTMs do not train on these
+    test: Dates = date(1989, 10, 1), date(1999, 9, 30)
+
+
+class Calibration(_Table):
+    """The settings of `analysis.calibrate`."""
+
+    objective: str = "kge"
+    evaluations: Annotated[int, Field(ge=1)] = 10_000
+    warm_up_years: Annotated[int, Field(ge=0)] = 2
+
+
 class StudyFile(_Table):
     """A study. Every key has the value of the `camels` study unless the file sets it."""
 
@@ -66,6 +102,10 @@ class StudyFile(_Table):
     diagnostics: Diagnostics = Diagnostics()
     world: World = World()
     robustness: Robustness = Robustness()
+    catchments: Catchments = Catchments()
+    periods: Periods = Periods()
+    calibration: Calibration = Calibration()
+    lstm: LstmSettings = LstmSettings()
     folders: dict[str, Path] = {}
 
 
@@ -103,4 +143,8 @@ def read_study(path: Path, diagnostics: dict[str, Any]) -> StudyFile:
     # A shipped study cannot know where the user's data are: it looks under the working folder.
     base = Path.cwd() if path.is_relative_to(DATA) else path.parent
     folders = {name: base / folder.expanduser() for name, folder in study.folders.items()}
-    return study.model_copy(update={"diagnostics": changed, "folders": folders})
+    lists = {key: base / ids.expanduser() for key, ids in study.catchments if isinstance(ids, Path)}
+    catchments = study.catchments.model_copy(update=lists)
+    return study.model_copy(
+        update={"diagnostics": changed, "folders": folders, "catchments": catchments}
+    )

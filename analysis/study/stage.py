@@ -14,7 +14,7 @@ from analysis.errors import InputError
 from analysis.io import downloads
 from analysis.study.file import StudyFile
 
-Result = dict[str, Any]  # DataFrames, and PNG images as bytes
+Result = dict[str, Any]  # DataFrames, PNG images as bytes, and `weights`
 Inputs = Mapping[str, tuple[str, ...]]  # patterns of file names by collection; none means all
 
 
@@ -32,13 +32,16 @@ class Stage:
     inputs: Callable[[StudyFile], Inputs]
     minutes: float
     revision: int = 1
+    needs: tuple["Stage", ...] = ()  # whose results it reads
 
     def fingerprint(self, study: StudyFile) -> str:
         """Identify the result by all that it depends on. No download has to be present."""
         files = {
             name: _checksums(study, name, patterns) for name, patterns in self.inputs(study).items()
         }
-        text = json.dumps([self.name, self.revision, self.settings(study), files], sort_keys=True)
+        earlier = [stage.fingerprint(study) for stage in self.needs]
+        parts = [self.name, self.revision, self.settings(study), files, *earlier]
+        text = json.dumps(parts, sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:12]
 
     def to_download(self, study: StudyFile) -> int:
@@ -67,19 +70,23 @@ class Run:
     inputs: Inputs
     folders: Mapping[str, Path]
     checkpoints: Path
+    results: Mapping[str, Result]  # of the stages that it needs
 
     def folder(self, name: str) -> Path:
         """Return the user's folder for an input, or fetch it."""
         patterns = self.inputs[name]
         return self.folders.get(name) or downloads.fetch(name, *patterns)
 
+    def save(self, name: str, write: Callable[[Path], object]) -> None:
+        """Write a checkpoint whole or not at all."""
+        self.checkpoints.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.checkpoints) as scratch:
+            write(Path(scratch, name))
+            Path(scratch, name).replace(self.checkpoints / name)
+
     def part(self, name: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """Compute a table, unless a run that was interrupted already did."""
         saved = self.checkpoints / f"{name}.parquet"
         if not saved.exists():
-            table = compute()
-            self.checkpoints.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.checkpoints) as scratch:
-                table.to_parquet(Path(scratch, saved.name))
-                Path(scratch, saved.name).replace(saved)
+            self.save(saved.name, compute().to_parquet)
         return pd.read_parquet(saved)

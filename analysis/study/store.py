@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,13 @@ from analysis.study.stage import Result
 
 FORMAT_VERSION = 1
 PROVENANCE = "provenance.json"
+
+# Weights are handed over as their path, so that nothing else needs PyTorch.
+_READERS: dict[str, Callable[[Path], Any]] = {
+    ".parquet": pd.read_parquet,
+    ".png": Path.read_bytes,
+    ".safetensors": lambda path: path.resolve(strict=True),
+}
 
 
 def is_stored(folder: Path) -> bool:
@@ -35,7 +43,7 @@ def load(folder: Path) -> Result:
                 "upgrade Beyond NSE"
             )
         paths = [folder / name for name in record["files"]]
-        return {p.stem: p.read_bytes() if p.suffix == ".png" else pd.read_parquet(p) for p in paths}
+        return {path.stem: _READERS[path.suffix](path) for path in paths}
     except (OSError, ValueError, KeyError) as error:
         stage = folder.name.rsplit("-", 1)[0]
         raise AnalysisError(
@@ -45,12 +53,12 @@ def load(folder: Path) -> Result:
 
 def save(folder: Path, result: Result, record: dict[str, Any]) -> None:
     """Write a result whole: the folder appears only once it is complete."""
-    files = {
-        f"{name}.png" if isinstance(item, bytes) else f"{name}.parquet": (
-            item if isinstance(item, bytes) else item.to_parquet(compression="zstd")
-        )
-        for name, item in result.items()
-    }
+    files = {}
+    for name, item in result.items():
+        if isinstance(item, bytes):
+            files[f"{name}.safetensors" if name == "weights" else f"{name}.png"] = item
+        else:
+            files[f"{name}.parquet"] = item.to_parquet(compression="zstd")
     text = json.dumps({"format": FORMAT_VERSION, **record, "files": list(files)}, indent=2) + "\n"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".writing-") as scratch:

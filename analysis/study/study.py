@@ -64,6 +64,7 @@ class Study:
 
     def _compute(self, name: str, *, ship: bool) -> Path:
         stage, key, study = self.stage(name), self._key(name), self.settings
+        earlier = {needed.name: self.result(needed.name) for needed in stage.needs}
         size = stage.to_download(study)
         fetching = f"It downloads {max(size / 1e6, 1):.0f} MB, then" if size else "It"
         print(
@@ -71,7 +72,7 @@ class Study:
             file=sys.stderr,
         )
         started = time.perf_counter()
-        run = Run(stage.inputs(study), study.folders, cache_folder() / "checkpoints" / key)
+        run = Run(stage.inputs(study), study.folders, cache_folder() / "checkpoints" / key, earlier)
         result = stage.compute(run, **stage.settings(study))
         record = {
             "stage": name,

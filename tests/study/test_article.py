@@ -38,13 +38,17 @@ def test_raw_flow_reproduces_the_published_values():
 
 
 @pytest.mark.mirror
-@pytest.mark.parametrize("stage", ["world", "published-models", "prevah", "agreement", "regimes"])
+@pytest.mark.parametrize(
+    "stage", ["world", "published-models", "prevah", "agreement", "regimes", "performance"]
+)
 def test_stored_results_still_come_from_the_code(stage, tmp_path, monkeypatch):
     study = analysis.open_study()
     stored, fresh = study.result(stage), store.load(study.compute(stage))
     assert stored.keys() == fresh.keys()
     for name, table in stored.items():
-        pd.testing.assert_frame_equal(fresh[name], table, rtol=1e-9, atol=1e-11)
+        # The LSTMs run in single precision.
+        tolerance = 1e-3 if stage == "performance" else 1e-9
+        pd.testing.assert_frame_equal(fresh[name], table, rtol=tolerance, atol=tolerance / 10)
 
 
 @pytest.mark.mirror

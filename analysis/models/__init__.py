@@ -1,0 +1,1 @@
+"""Hydrological models: weather in, flow out."""

@@ -1,0 +1,95 @@
+"""Calibration of a conceptual model to one catchment."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.compiled import Floats
+from analysis.diagnostics.annual import total
+from analysis.errors import InputError, option
+from analysis.models.conceptual import LANES, Model
+from analysis.models.forcing import Forcing
+from analysis.models.objectives import scorer, shortfall
+from analysis.models.optimisers import OPTIMISERS
+
+MOST_EVALUATIONS = 10_000_000
+_FAILED = 1e100  # finite, so that a search can still take differences
+_WIDE = 50  # the ratio of bounds that are wide
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What `analysis.calibrate` returns."""
+
+    parameters: dict[str, float]
+    """The best set found. GR4J's also has `G_full`, which is fixed by the mean snowfall."""
+    score: float
+    """Its value of the objective."""
+    objective: str
+    """The score's name."""
+    days: int
+    """The observed days that were scored."""
+    evaluations: int
+    """The parameter sets tried."""
+    failures: int
+    """Those among them whose flow or score was not finite."""
+
+
+def _from_cube(model: Model, points: Floats) -> dict[str, Floats]:
+    values = {}
+    for (name, (low, high)), share in zip(model.bounds.items(), points.T, strict=True):
+        wide = model.logarithmic and 0 < _WIDE * low <= high
+        values[name] = np.clip(
+            low * (high / low) ** share if wide else low + (high - low) * share, low, high
+        )
+    return values
+
+
+def calibrate(
+    model: Model,
+    forcing: Forcing,
+    observed: Floats,
+    latitude: float,
+    *,
+    objective: str,
+    evaluations: int,
+    seed: int,
+) -> Calibration:
+    """Run from the forcing's first day, and score the days on which `observed` is not NaN."""
+    if not 1 <= evaluations <= MOST_EVALUATIONS:
+        raise InputError(f"{option('evaluations')} is a number from 1 to {MOST_EVALUATIONS:,}")
+    if seed < 0:
+        raise InputError(f"{option('seed')} is a whole number, 0 or more")
+    scored = np.flatnonzero(~np.isnan(observed))
+    years, days = forcing.years(start_month=10)
+    truth = np.full(years.edges[-1], np.nan)
+    truth[days] = observed
+    score_of = scorer(objective, truth, years)
+    if not len(scored) or not math.isfinite(score_of(np.nan_to_num(truth))):
+        raise InputError(
+            f"the observed flow gives no {objective}: after the warm-up it has {len(scored)} days, "
+            "which are too few or all alike"
+        )
+
+    constants = model.constants(forcing, slice(scored[0], scored[-1] + 1))
+    weather = model.inputs(forcing, latitude)[: scored[-1] + 1]
+    flows = np.zeros((LANES, len(truth)))
+    search = OPTIMISERS[model.optimiser](len(model.bounds), LANES, seed)
+    points, least, best, failures = next(search), _FAILED, None, 0
+    for done in range(0, evaluations, LANES):
+        trials, losses = _from_cube(model, points), np.full(LANES, _FAILED)
+        model.run(model.lanes(trials | constants), weather, flows, days.start)
+        for lane, flow in enumerate(flows[: evaluations - done]):
+            # A score passes over NaN, as if it were a gap.
+            score = score_of(flow) if math.isfinite(total(flow)) else math.nan
+            if not math.isfinite(score):
+                failures += 1
+                continue
+            losses[lane] = loss = shortfall(objective, score)
+            if loss < least:
+                least, best = loss, ({name: float(x[lane]) for name, x in trials.items()}, score)
+        points = search.send(losses)
+    if best is None:
+        raise InputError(f"none of {evaluations} trials of {model.title} had a finite {objective}")
+    return Calibration(best[0] | constants, best[1], objective, len(scored), evaluations, failures)

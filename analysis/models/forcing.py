@@ -1,0 +1,156 @@
+"""Daily weather, checked once for every model."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.compiled import Flags, Floats
+from analysis.errors import InputError, option
+from analysis.records.calendar import (
+    LONGEST_RECORD,
+    WaterYears,
+    day_text,
+    month_of,
+    month_start,
+    water_years,
+)
+from analysis.records.cleaning import Cleaning
+from analysis.records.frames import gauges_of
+from analysis.records.record import Record
+
+VARIABLES = ("tmin", "tmax", "tmean", "rain", "snow", "precipitation")
+# Just past the world's records.
+_COLDEST, _HOTTEST, _WETTEST = -90, 60, 2000
+
+
+@dataclass(frozen=True)
+class Forcing:
+    """Rain and snowfall (mm of water) and temperature (°C) on consecutive days."""
+
+    calendar: str
+    first_day: int
+    rain: Floats
+    snow: Floats
+    tmean: Floats
+    extremes: tuple[Floats, Floats] | None = None  # tmin and tmax
+
+    def __len__(self) -> int:
+        return len(self.rain)
+
+    def years(self, start_month: int = 1) -> tuple[WaterYears, slice]:
+        """Return the whole years that hold these days, and the days' place in them."""
+        last = self.first_day + len(self) - 1
+        years = water_years(self.calendar, self.first_day, last, start_month)
+        start = self.first_day - years.first_day
+        return years, slice(start, start + len(self))
+
+    @property
+    def index(self) -> Any:
+        """The dates."""
+        years, days = self.years()
+        return years.index[days]
+
+    def after(self, years: int) -> Flags:
+        """Mark the days that follow a warm-up."""
+        if years < 0:
+            raise InputError(f"{option('warm_up_years')} is 0 or more")
+        month = int(month_of(self.calendar, self.first_day))
+        start, end = month_start(self.calendar, [month, month + 12 * min(years, LONGEST_RECORD)])
+        return np.asarray(np.arange(len(self)) >= end - start)
+
+    def day_of_year(self) -> tuple[Floats, Floats]:
+        """Return each day's place in its year, from 1, and that year's length."""
+        years, days = self.years()
+        lengths = np.diff(years.edges)
+        day, length = years.day_of_year[days] + 1.0, np.repeat(lengths, lengths)[days] + 0.0
+        # The sun of a 360-day calendar still has to go all the way round.
+        stretch = 365 / years.year_length
+        return day * stretch, length * stretch
+
+    def tmin_and_tmax(self) -> tuple[Floats, Floats]:
+        """Return the daily extremes, for a model that cannot do with the mean."""
+        if self.extremes is None:
+            raise InputError(
+                "this model needs tmin and tmax; only gr4j and mohyse take tmean alone"
+            )
+        return self.extremes
+
+    def changed(self, warming: float, wetting: float) -> "Forcing":
+        """Add degrees, scale precipitation, and divide it again between rain and snow.
+
+        Each day's share of snow moves as far as `snow_share` does, so no change changes nothing.
+        """
+        if not (-30 <= warming <= 30 and 0 <= wetting <= 10):
+            raise InputError("a scenario warms by −30 to 30 °C, and wets by −100 to 900 %")
+        extremes = self.extremes and (self.extremes[0] + warming, self.extremes[1] + warming)
+        warmer = replace(self, tmean=self.tmean + warming, extremes=extremes)
+        total = self.rain + self.snow
+        shift = snow_share(warmer.tmean, extremes) - snow_share(self.tmean, self.extremes)
+        snowier = np.clip(shift * total, -self.snow, self.rain)
+        return replace(
+            warmer, rain=wetting * (self.rain - snowier), snow=wetting * (self.snow + snowier)
+        )
+
+
+def snow_share(tmean: Floats, extremes: tuple[Floats, Floats] | None) -> Floats:
+    """Return the share of precipitation that is snow: that of the day's range below 0 °C."""
+    if extremes is None:
+        return np.clip((3 - tmean) / 4, 0, 1)
+    tmin, tmax = extremes
+    mixed = (tmin < 0) & (tmax > 0)
+    return np.asarray(np.divide(-tmin, tmax - tmin, out=(tmax <= 0) + 0.0, where=mixed))
+
+
+def forcing_of(table: pd.DataFrame) -> Forcing:
+    """Check a dated table of weather."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"a forcing is a DataFrame with dates, not {type(table).__name__}")
+    known = table[[name for name in VARIABLES if name in table]]
+    columns = gauges_of(known, "forcing", Cleaning(weather=True)) if known.shape[1] else {}
+    return forcing_from({str(name): columns[name] for name in columns})
+
+
+def forcing_from(series: dict[str, Record]) -> Forcing:
+    """Check the records of one catchment's weather, which share their days."""
+    water = ("rain", "snow") if {"rain", "snow"} <= series.keys() else ("precipitation",)
+    heat = ("tmin", "tmax") if {"tmin", "tmax"} <= series.keys() else ("tmean",)
+    if not {*water, *heat} <= series.keys():
+        raise InputError(
+            "a forcing needs tmin and tmax (or tmean), and rain and snow (or precipitation); "
+            f"it has {', '.join(series) or 'none of them'}"
+        )
+    lead, values = series[water[0]], {name: series[name].flow for name in (*water, *heat)}
+    if not len(lead.flow):
+        raise InputError("the forcing has no days")
+
+    def refuse(name: str, wrong: Any, problem: str) -> None:
+        if wrong.any():
+            day = int(wrong.argmax())
+            value = "" if np.isnan(values[name][day]) else f" ({values[name][day]:g})"
+            raise InputError(
+                f"{name} on {day_text(lead.calendar, lead.first_day + day)}{value} {problem}"
+            )
+
+    for name, daily in values.items():
+        refuse(name, np.isnan(daily), "is missing: a model needs every day's weather")
+    for name in water:
+        refuse(name, values[name] < 0, "is negative")
+        refuse(name, values[name] > _WETTEST, "is too large for mm a day")
+    if len(lead.flow) >= 365 and 0 < (most := max(values[name].max() for name in water)) < 0.5:
+        raise InputError(f"the wettest day has {most:.2g} of precipitation: convert it to mm a day")
+    for name in heat:
+        refuse(name, values[name] > _HOTTEST, "is not in °C: convert Kelvin or Fahrenheit")
+        refuse(name, values[name] < _COLDEST, "is too cold for °C")
+    extremes = None
+    if "tmin" in values:
+        extremes = values["tmin"], values["tmax"]
+        refuse("tmin", extremes[0] > extremes[1], "is above tmax")
+        values["tmean"] = (extremes[0] + extremes[1]) / 2
+    if "precipitation" in values:
+        values["snow"] = snow_share(values["tmean"], extremes) * values["precipitation"]
+        values["rain"] = values["precipitation"] - values["snow"]
+    return Forcing(
+        lead.calendar, lead.first_day, values["rain"], values["snow"], values["tmean"], extremes
+    )

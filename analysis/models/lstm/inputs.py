@@ -1,0 +1,47 @@
+"""Catchments as tensors, and the flow that a network gives for them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from analysis.compiled import Floats
+from analysis.errors import InputError
+from analysis.models.forcing import Forcing
+from analysis.models.lstm.networks import Network
+
+
+def device() -> torch.device:
+    """Return a GPU if there is one."""
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def tensor(values: Floats) -> Tensor:
+    """Put an array on the device, in single precision."""
+    return torch.tensor(values, dtype=torch.float32, device=device())
+
+
+def weather_tensor(forcings: Sequence[Forcing]) -> Tensor:
+    """Return (days, catchments, 4)."""
+    series = (np.column_stack([*f.tmin_and_tmax(), f.rain, f.snow]) for f in forcings)
+    return torch.stack([tensor(daily) for daily in series], 1)
+
+
+def descriptor_tensor(descriptors: pd.DataFrame) -> Tensor:
+    """Return (catchments, descriptors). A missing one would surface much later, as a NaN loss."""
+    values = descriptors.to_numpy(float)
+    if len(missing := np.argwhere(~np.isfinite(values))):
+        gauge, name = descriptors.index[missing[0, 0]], descriptors.columns[missing[0, 1]]
+        raise InputError(f"catchment {gauge} has no {name}: supply it, or leave the catchment out")
+    return tensor(values)
+
+
+@torch.no_grad()
+def simulate(network: Network, forcings: Sequence[Forcing], descriptors: pd.DataFrame) -> Floats:
+    """Return the flow in mm/day, with a row per catchment."""
+    weather, static = weather_tensor(forcings), descriptor_tensor(descriptors[network.descriptors])
+    days = torch.arange(len(weather), device=device())
+    flow = network.to(device()).eval().predict(weather, static, days)
+    return np.ascontiguousarray(flow.T.cpu().numpy(), dtype=np.float64)

@@ -1,0 +1,45 @@
+"""Any of our scores as the aim of a calibration, computed by the code that reports it."""
+
+from collections.abc import Callable
+
+from analysis.compiled import Floats
+from analysis.diagnostics import climatology, scores
+from analysis.diagnostics.decomposition import component_skill, pooled_interannual_nse
+from analysis.diagnostics.settings import Settings
+from analysis.errors import InputError, option
+from analysis.records.calendar import WaterYears
+
+OBJECTIVES = (
+    *("kge", "nse", "kge_r", "kge_beta", "kge_gamma", "kge_inverse", "nrmse"),
+    *("benchmark_efficiency", "nse_window", "nse_seasonal", "nse_interannual", "nse_irregular"),
+)
+_SETTINGS = Settings(min_years=3)
+
+
+def shortfall(objective: str, score: float) -> float:
+    """Return a score's distance from its best, which is what a search minimises."""
+    return abs(score - (0 if objective == "nrmse" else 1))
+
+
+def scorer(objective: str, observed: Floats, years: WaterYears) -> Callable[[Floats], float]:
+    """Return the function that scores a simulation. Both series lie on `years`."""
+    if objective not in OBJECTIVES:
+        raise InputError(
+            f"{option('objective')} is one of {', '.join(OBJECTIVES)}, not {objective!r}"
+        )
+    if objective == "nse":
+        return lambda flow: float(scores.nse(scores.moments(observed, flow)))
+    if objective in ("kge", "kge_r", "kge_beta", "kge_gamma"):
+        return lambda flow: float(scores.kge_parts(scores.moments(observed, flow))[objective])
+    gaps = 0 * observed
+    if objective in ("kge_inverse", "nrmse"):
+        return lambda flow: scores.scores(
+            observed, flow + gaps, scores.moments(observed, flow), []
+        )[objective]
+    if objective == "benchmark_efficiency":
+        prediction = climatology.leave_one_out(observed, years, _SETTINGS.min_years, [])
+        rival, predicted = scores.moments(observed, prediction), observed + 0 * prediction
+        return lambda flow: climatology.benchmark_efficiency(scores.moments(predicted, flow), rival)
+    if objective == "nse_interannual":
+        return lambda flow: pooled_interannual_nse(observed, flow + gaps, years, _SETTINGS.cutoff)
+    return lambda flow: component_skill(observed, flow + gaps, years, _SETTINGS, [])[objective]

@@ -1,0 +1,113 @@
+"""The stage that scores the six models, and sets them beside the published US benchmarks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.compiled import Floats
+from analysis.diagnostics import scores
+from analysis.diagnostics.decomposition import component_skill
+from analysis.diagnostics.settings import Settings
+from analysis.io.catchments import Catchment
+from analysis.models.lstm import require_pytorch
+from analysis.models.registry import CONCEPTUAL, LSTMS
+from analysis.study.experiment import Experiment, data_of, design
+from analysis.study.file import StudyFile
+from analysis.study.fitting import CALIBRATIONS, TRAININGS
+from analysis.study.raw_flow import TEST_DECADE
+from analysis.study.stage import Inputs, Result, Run, Stage
+from analysis.study.world import quantiles_by
+
+FIGURE_SCORES = ["kge", "nse", "kge_beta", "kge_r", "kge_gamma", "nrmse"]
+BENCHMARK_SCORES = ["nse", "nse_interannual"]
+
+
+def simulations(
+    run: Run, experiment: Experiment, catchments: list[Catchment]
+) -> Iterator[tuple[str, Catchment, Floats]]:
+    """Yield each fitted model's flow at each catchment that it covers."""
+    for name, model in CONCEPTUAL.items():
+        table = run.results[name]["parameters"]
+        for c in catchments:
+            yield name, c, model.simulate(table.loc[c.gauge], c.forcing, c.latitude)
+    require_pytorch()
+    from analysis.models.lstm import inputs, weights
+
+    for name, gauges in zip(LSTMS, (experiment.targets, experiment.gauges), strict=True):
+        covered = [c for c in catchments if c.gauge in gauges]
+        descriptors = experiment.source.descriptors.loc[[c.gauge for c in covered]]
+        network = weights.load(run.results[name]["weights"])
+        flows = inputs.simulate(network, [c.forcing for c in covered], descriptors)
+        yield from ((name, c, flow) for c, flow in zip(covered, flows, strict=True))
+
+
+def _row(catchment: Catchment, simulated: Floats, chosen: Any) -> dict[str, float]:
+    years, days = catchment.forcing.years()
+    o, s = both = np.full((2, years.edges[-1]), np.nan)
+    paired = chosen & ~np.isnan(catchment.flow + simulated)
+    both[:, days] = np.where(paired, [catchment.flow, simulated], np.nan)
+    sums = scores.moments(o, s)
+    row = scores.scores(o, s, sums, []) | component_skill(o, s, years, Settings(), [])
+    return {name: row[name] for name in (*FIGURE_SCORES, "nse_interannual")} | {"days": sums.days}
+
+
+def _beside_published(run: Run, ours: pd.DataFrame) -> Result:
+    from analysis.io.published import PublishedTables, join_key
+
+    theirs = PublishedTables(run.folder("published-tables")).models()
+    theirs = theirs[theirs.index.get_level_values("model").str.startswith("US-")]
+    listed = theirs.loc["US-LSTM"].index  # the 531 gauges of the benchmark
+    ours = ours.drop("lstm-r").rename(index=join_key, level="gauge")
+    table = pd.concat([ours[BENCHMARK_SCORES], theirs[BENCHMARK_SCORES]])
+    table = table[table.index.get_level_values("gauge").isin(listed)]
+    by_gauge = table["nse"].groupby("gauge")
+    common = table[by_gauge.transform("count") == table.index.get_level_values("model").nunique()]
+    tables = {
+        (which, score): quantiles_by(rows[score], rows.index.get_level_values("model"))
+        for which, rows in (("all", table), ("common", common))
+        for score in BENCHMARK_SCORES
+    }
+    return {"benchmark": pd.concat(tables, names=["gauges_of", "score"])}
+
+
+def _compute(run: Run, design: dict[str, Any], warm_up_years: int) -> Result:
+    experiment = Experiment(run, design)
+    periods = {
+        "test": experiment.days("test"),
+        "calibration": experiment.calibration_days(warm_up_years) & ~experiment.days("stopping"),
+    }
+    catchments = list(experiment.source.read(experiment.gauges))
+    rows = {
+        (period, name, catchment.gauge): _row(catchment, flow, days)
+        for name, catchment, flow in simulations(run, experiment, catchments)
+        for period, days in periods.items()
+    }
+    table = pd.DataFrame(
+        rows.values(), pd.MultiIndex.from_tuples(rows, names=["period", "model", "gauge"])
+    )
+    table["target"] = table.index.get_level_values("gauge").isin(experiment.targets)
+    result: Result = {"scores": table}
+    if "published-tables" in run.inputs:
+        result |= _beside_published(run, pd.DataFrame(table.xs("test")))
+    return result
+
+
+def _inputs(study: StudyFile) -> Inputs:
+    comparable = (
+        study.catchments.dataset == "camels-us"
+        and tuple(map(str, study.periods.test)) == TEST_DECADE
+    )
+    return {**data_of(study), **({"published-tables": ()} if comparable else {})}
+
+
+PERFORMANCE = Stage(
+    "performance",
+    "the six models scored on the test and the calibration period",
+    _compute,
+    lambda study: {"design": design(study), "warm_up_years": study.calibration.warm_up_years},
+    _inputs,
+    1,
+    needs=(*CALIBRATIONS, *TRAININGS),
+)

@@ -13,6 +13,11 @@ parts:
     chapters:
       - file: book/models/catchments
       - file: book/models/performance
+      - file: book/models/sensitivity
+      - file: book/models/correction
+      - file: book/models/projections
+      - file: book/models/elasticity
+      - file: book/models/analogues
   - caption: V. Manual
     chapters:
       - file: book/manual/tutorial
@@ -20,6 +25,7 @@ parts:
       - file: book/manual/files
       - file: book/manual/models
       - file: book/manual/study
+      - file: book/manual/impacts
       - file: book/manual/data
       - file: book/manual/definitions
       - file: book/manual/api

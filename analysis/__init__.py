@@ -8,6 +8,7 @@ from analysis.errors import AnalysisError, InputError, UndefinedWarning
 if TYPE_CHECKING:
     from analysis.api import Decomposition, decompose, evaluate, kge, nse, regime, signatures
     from analysis.catalogue import open_study
+    from analysis.climate.correction import Correction, mbcn
     from analysis.evaluation import Evaluation
     from analysis.io.sample import sample_river
     from analysis.modelling import Calibration, calibrate, simulate
@@ -16,6 +17,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AnalysisError",
     "Calibration",
+    "Correction",
     "Decomposition",
     "Evaluation",
     "InputError",
@@ -24,6 +26,7 @@ __all__ = [
     "decompose",
     "evaluate",
     "kge",
+    "mbcn",
     "nse",
     "open_study",
     "regime",
@@ -34,8 +37,10 @@ __all__ = [
 
 _HOMES = {
     "Calibration": "modelling",
+    "Correction": "climate.correction",
     "Evaluation": "evaluation",
     "calibrate": "modelling",
+    "mbcn": "climate.correction",
     "open_study": "catalogue",
     "sample_river": "io.sample",
     "simulate": "modelling",

@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from analysis.errors import InputError
+from analysis.figures.impact_plates import IMPACT_PLATES
 from analysis.figures.plates import CATCHMENTS, PLATES
 from analysis.study.file import read_study, study_path
 from analysis.study.fitting import CALIBRATIONS, TRAININGS
+from analysis.study.impacts import PROJECTIONS, SENSITIVITY
 from analysis.study.performance import PERFORMANCE
 from analysis.study.published_models import PUBLISHED_MODELS
 from analysis.study.raw_flow import AGREEMENT, PREVAH, REGIMES
 from analysis.study.study import Study
+from analysis.study.vancouver import VANCOUVER
 from analysis.study.world import WORLD
 
 STAGES = (
@@ -23,6 +26,10 @@ STAGES = (
     *CALIBRATIONS,
     *TRAININGS,
     PERFORMANCE,
+    SENSITIVITY,
+    VANCOUVER,
+    PROJECTIONS,
+    IMPACT_PLATES,
 )
 
 
@@ -41,8 +48,9 @@ def open_study(study: str | Path = "camels", **diagnostics: float | None) -> Stu
     )
     if settings.folders:
         from analysis.io.datasets import descriptions
+        from analysis.io.downloads import collections
 
-        if unknown := settings.folders.keys() - {"published-tables", *descriptions()}:
+        if unknown := settings.folders.keys() - {*collections(), *descriptions(), "own", "gcms"}:
             raise InputError(
                 f"{path}: folders.{min(unknown)}: unknown key; "
                 f"the data sets are {', '.join(descriptions())}"

@@ -212,7 +212,10 @@ def run(
 
     opened = open_study(study)
     ship = IN_CHECKOUT and study_path(study) == study_path("camels")
-    for name, stored in {name: opened.location(name) for name in stages or opened.stages}.items():
+    locations = {name: opened.location(name) for name in stages or opened.stages}
+    for name in (name for name, stored in locations.items() if force or not stored):
+        opened.check(name)
+    for name, stored in locations.items():
         if stored and not force:
             print(f"{name}: already stored in {stored}")
         else:

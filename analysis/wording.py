@@ -45,3 +45,8 @@ def compared(value: float, other: float, words: tuple[str, str] = ("higher", "lo
     if math.isnan(value - other):
         return "undefined"
     return words[0] if value > other else words[1] if value < other else "the same"
+
+
+def change(percentage: float, digits: int = 1) -> str:
+    """Write a change in per cent, with its sign."""
+    return f"{'+' if percentage > 0 else ''}{percent(percentage / 100, digits)}"

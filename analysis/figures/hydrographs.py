@@ -72,7 +72,8 @@ def _time_axis(axes: Axes) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(3))
 
 
-def _month_axis(axes: Axes, year_length: int, step: int) -> None:
+def month_axis(axes: Axes, year_length: int, step: int) -> None:
+    """Label an axis of day numbers by month."""
     names = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
     starts = (
         np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30])
@@ -142,7 +143,7 @@ def annual_hydrographs(rivers: Mapping[str, Hydrograph], columns: int = 3) -> Pl
         handles = _years_and_regime(axes, river)
         axes.set_title(name, size=8.5)
         axes.set(ylabel=river.axis_label(), ylim=(0, None))
-        _month_axis(axes, river.years.year_length, 3)
+        month_axis(axes, river.years.year_length, 3)
     legend_above(figure, handles, ["Each year", "Mean of each calendar day"])
     return figure
 
@@ -162,6 +163,6 @@ def mean_years(observed: Hydrograph, models: Mapping[str, Hydrograph]) -> Plot:
         axes.set_ylim(max(axes.get_ylim()[0], min(0, np.fmin.reduce(observed.flow))), top)
     axes.set_ylabel(observed.axis_label())
     axes.axhline(0, color=GREY, linewidth=0.4)
-    _month_axis(axes, years.year_length, 1)
+    month_axis(axes, years.year_length, 1)
     legend_above(figure, handles, ["Observed years", "Climatology", *map(shortened, models)])
     return figure

@@ -16,6 +16,18 @@ _LABELS = {
     "nrmse": "NRMSE",
     "nse_climatology": "Climatology NSE",
     "kge_climatology": "Climatology KGE′",
+    "qma": "Annual mean",
+    "qmm": "Annual maximum",
+    **{
+        f"{prefix}{months}": f"{season} ({months.upper()})"
+        for months, season in {
+            "djf": "Winter",
+            "mam": "Spring",
+            "jja": "Summer",
+            "son": "Autumn",
+        }.items()
+        for prefix in ("qm", "")
+    },
     "mean_annual": "Annual mean",
     "day_of_min": "Day of minimum",
     "day_of_max": "Day of maximum",
@@ -30,7 +42,7 @@ _LABELS = {
 
 def label(column: str) -> str:
     """Return a column's name for a reader."""
-    return _LABELS.get(column, column.replace("_", " ").capitalize())
+    return _LABELS.get(column, column[:1].upper() + column[1:].replace("_", " "))
 
 
 def shortened(name: object, most: int = 22) -> str:

@@ -23,20 +23,30 @@ def _colour(model: str) -> str:
 
 
 @styled
-def score_boxes(scores: pd.DataFrame) -> Plot:
-    """Draw six scores of each model. A dashed line marks the best value."""
-    figure, grid = panels(4.4, 2, 3, sharey=True)
-    models = scores.index.get_level_values("model")
-    order = list(models.unique())
-    for letter, axes, name in zip("abcdef", grid, FIGURE_SCORES, strict=True):
-        quantiles = quantiles_by(scores[name], models).reindex(order)
+def model_boxes(
+    table: pd.DataFrame, marks: Mapping[str, float] | float | None = None, unit: str = ""
+) -> Plot:
+    """Draw a panel for each column and a box for each model. A dashed line marks a value."""
+    columns = 2 if table.shape[1] in (2, 4) else min(3, table.shape[1])
+    rows = -(-table.shape[1] // columns)
+    figure, grid = panels(0.2 + 2.05 * rows, rows, columns, sharey=True)
+    models = table.index.get_level_values("model")
+    order = [model for model in (*CONCEPTUAL, *LSTMS) if model in models]
+    for letter, axes, name in zip("abcdef", grid, table.columns, strict=False):
+        quantiles = quantiles_by(table[name], models).reindex(order)
         boxes(axes, quantiles, list(map(_colour, order)), horizontal=True)
         axes.use_sticky_edges = False
-        axes.axvline(0 if name == "nrmse" else 1, color=GREY, linewidth=0.7, linestyle="--")
-        axes.set(title=f"({letter}) {label(name)}", ylim=(len(order) - 0.5, -0.5))
+        if (mark := marks.get(name) if isinstance(marks, Mapping) else marks) is not None:
+            axes.axvline(mark, color=GREY, linewidth=0.7, linestyle="--")
+        axes.set(title=f"({letter}) {label(name)}", xlabel=unit, ylim=(len(order) - 0.5, -0.5))
         axes.set_yticks(range(len(order)), [model.upper() for model in order])
         axes.grid(axis="x")
     return figure
+
+
+def score_boxes(scores: pd.DataFrame) -> Plot:
+    """Draw six scores of each model, and mark the best value of each."""
+    return model_boxes(scores[FIGURE_SCORES], dict.fromkeys(FIGURE_SCORES, 1) | {"nrmse": 0})
 
 
 @styled

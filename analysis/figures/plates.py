@@ -85,7 +85,7 @@ def _catchments(run: Run, design: dict[str, Any]) -> Result:
             "snow_share": weather.snow.mean() / precipitation,
         }
     climates = pd.DataFrame.from_dict(rows, orient="index").rename_axis("gauge")
-    located = climates.join(experiment.source.attributes[["longitude", "latitude"]])
+    located = climates.join(experiment.source.places[["longitude", "latitude"]])
     return {"climates": climates, "map": catchment_climates(located).encoded("png")}
 
 

@@ -118,5 +118,5 @@ def legend_above(figure: Plot, handles: list[Any], labels: list[str]) -> None:
     """Put a key in a line across the top. Labels are given apart, or "_name" would be hidden."""
     where: Any = "outside upper center" if figure.get_constrained_layout() else "upper center"
     figure.legend(
-        handles, labels, loc=where, ncols=min(len(labels), 7), columnspacing=1.4, handletextpad=0.5
+        handles, labels, loc=where, ncols=min(len(labels), 8), columnspacing=1.4, handletextpad=0.5
     )

@@ -1,10 +1,13 @@
-"""A table of catchment areas."""
+"""Tables with a row per gauge: of areas, or of all that describes a catchment."""
 
 import csv
 import io
-from collections.abc import Hashable
+import re
+from collections.abc import Collection, Hashable
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from analysis.errors import InputError
@@ -15,30 +18,34 @@ from analysis.io.options import Reading
 from analysis.io.sheets import open_text
 
 
-def read_area(path: Path, reading: Reading) -> dict[Hashable, float]:
-    """Return km² by gauge, from a CSV file with a column of ids and one named area."""
+def gauge_table(path: Path, reading: Reading, labels: Collection[str] = ()) -> pd.DataFrame:
+    """Read a CSV file with a column of ids and one named `area`, in km².
+
+    Further columns are read as numbers if `labels` is given, except those that it names and
+    those with no number at all.
+    """
     with naming(path):
-        if not path.is_file():
-            raise InputError("--area is a number of km² or a CSV file, and there is no such file")
         with open_text(path) as file:
             text = file.read()
         for delimiter in ";\t,":
             table = csv.reader(io.StringIO(text.lstrip("\ufeff")), delimiter=delimiter)
-            rows = [row for row in table if sum(bool(cell.strip()) for cell in row) > 1]
+            rows = [[cell.strip() for cell in row] for row in table]
+            rows = [row for row in rows if sum(map(bool, row)) > 1]
             for number, names in enumerate(rows[:20]):
-                if areas := [k for k, name in enumerate(names) if "area" in name.lower()]:
+                if any("area" in name.lower() for name in names):
                     numbers = NumberReader(reading.decimal, reading.missing_words, delimiter)
-                    return _by_gauge(names, rows[number + 1 :], areas, numbers, reading)
-        raise InputError("--area needs a header such as gauge,area")
+                    return _by_gauge(names, rows[number + 1 :], numbers, reading, labels)
+        raise InputError("it needs a header such as gauge,area")
 
 
 def _by_gauge(
     names: list[str],
     rows: list[list[str]],
-    areas: list[int],
     numbers: NumberReader,
     reading: Reading,
-) -> dict[Hashable, float]:
+    labels: Collection[str],
+) -> pd.DataFrame:
+    areas = [k for k, name in enumerate(names) if "area" in name.lower()]
     if len(areas) > 1:
         raise InputError(
             f"several columns hold an area ({', '.join(names[k] for k in areas)}): keep one"
@@ -48,12 +55,30 @@ def _by_gauge(
     named = [k for k, name in enumerate(names) if columns.is_named(name, "gauge")]
     chosen = columns.find(names, reading.gauge_column)
     ids = chosen if chosen is not None else named[0] if named else int(areas[0] == 0)
-    try:
-        values = numbers.read(pa.array([row[areas[0]] for row in rows], pa.string()))
-    except NotANumberError as error:
-        raise InputError(f"the area {error.text!r} is not a number of km²") from None
-    by_gauge: dict[Hashable, float] = {}
-    for row, area in zip(rows, values.tolist(), strict=True):
-        if area == area and by_gauge.setdefault(row[ids].strip(), area) != area:
-            raise InputError(f"gauge {row[ids]} has two areas")
-    return by_gauge
+    table: dict[str, Any] = {}
+    for k, name in enumerate(names):
+        key = "area" if k == areas[0] else name.lower().replace(" ", "_")
+        cells = [row[k] if k < len(row) else "" for row in rows]
+        if key in labels:
+            table[key] = cells
+        elif k == areas[0] or (
+            labels and k != ids and any(re.match(r"[-−+.]?\d", c) for c in cells)
+        ):
+            try:
+                table[key] = numbers.read(pa.array(cells, pa.string()))
+            except NotANumberError as error:
+                raise InputError(f"the {key} {error.text!r} is not a number") from None
+    frame = pd.DataFrame({**table, "gauge": [row[ids] for row in rows]}).drop_duplicates()
+    frame = frame[frame["area"].notna() | bool(labels)].set_index("gauge")
+    if frame.index.has_duplicates:
+        raise InputError(
+            f"gauge {frame.index[frame.index.duplicated()][0]} has two rows that differ"
+        )
+    return frame
+
+
+def read_area(path: Path, reading: Reading) -> dict[Hashable, float]:
+    """Return km² by gauge."""
+    if not path.is_file():
+        raise InputError(f"--area is a number of km² or a CSV file, and there is no file {path}")
+    return gauge_table(path, reading)["area"].to_dict()

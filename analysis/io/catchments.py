@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from analysis.io.datasets import Dataset
 from analysis.models.forcing import Forcing, forcing_from
 from analysis.records.cleaning import Cleaning, Period
 from analysis.records.pairing import match_gauges, on_days
-from analysis.records.record import Record
+from analysis.records.record import Gauges, Record
 from analysis.records.units import as_depth
 
 # None is climatic, so that a scenario need change only the weather. The area comes first.
@@ -46,20 +47,63 @@ class Catchment:
 
 
 class CatchmentSet:
-    """A data set's catchments, on the days of a period."""
+    """Catchments from any source."""
+
+    name: str
+    period: Period  # of the weather, unless another is asked for
+    places: pd.DataFrame  # latitude, longitude and area in km², by gauge
+    descriptors: pd.DataFrame
+
+    def known(self, listed: Sequence[str]) -> list[str]:
+        """Return the set's own ids for some that a user listed."""
+        found = match_gauges(listed, self.places.index)
+        if unknown := [gauge for gauge in listed if gauge not in found]:
+            raise InputError(f"{self.name} has no catchment {unknown[0]}")
+        return list(dict.fromkeys(str(found[gauge]) for gauge in listed))
+
+    def records(self, gauge: str, period: Period) -> tuple[dict[str, Record], Record]:
+        """Return a catchment's weather by variable, and its flow with its unit."""
+        raise NotImplementedError
+
+    def read(self, gauges: Sequence[str], period: Period | None = None) -> Iterator[Catchment]:
+        """Yield each catchment, checked."""
+        first, last = Cleaning(period or self.period).bounds("standard")
+        days = last + 1 - first
+        for gauge in gauges:
+            latitude, area = self.places.loc[[gauge], ["latitude", "area"]].to_numpy(float)[0]
+            try:
+                weather, flow = self.records(gauge, period or self.period)
+                series = {
+                    name: Record("standard", first, on_days(r, first, days))
+                    for name, r in weather.items()
+                }
+                forcing = forcing_from(series)
+                forcing.tmin_and_tmax()
+                observed = on_days(as_depth(flow, area), first, days)
+            except InputError as error:
+                raise InputError(f"{self.name}, catchment {gauge}: {error}") from None
+            yield Catchment(gauge, latitude, forcing, observed)
+
+
+class PublishedCatchments(CatchmentSet):
+    """The catchments of CAMELS-US or HYSETS."""
 
     def __init__(self, name: str, folder: Path, period: Period) -> None:
-        self._dataset, self._cleaning = Dataset(name, folder), Cleaning(period)
+        self.name, self.period, self._dataset = name, tuple(period), Dataset(name, folder)
         self.attributes = self._camels() if name == "camels-us" else self._hysets()
         if lacking := [column for column in DESCRIPTORS[name] if column not in self.attributes]:
             raise InputError(f"{folder}: the table of catchments lacks {lacking[0]}")
         self.descriptors = self.attributes[DESCRIPTORS[name]].astype(float)
-        self._areas = self.descriptors.iloc[:, 0].to_dict()
+        area = self.descriptors.iloc[:, 0]
+        self.places = self.attributes[["latitude", "longitude"]].assign(area=area)
         if name == "camels-us":
-            self.descriptors = self.descriptors.assign(
-                area_gages2=np.log(self.descriptors["area_gages2"])
-            )
-        self.flow = self._dataset.flow(self._cleaning)
+            self.descriptors = self.descriptors.assign(area_gages2=np.log(area))
+        self.flow = self._dataset.flow(Cleaning(period))
+        self._weather = cache(self._read_weather)
+
+    def _read_weather(self, period: Period) -> dict[str, Gauges]:
+        names = self._dataset.variables("weather")
+        return self._dataset.read("weather", names, Cleaning(period, weather=True))
 
     def _camels(self) -> pd.DataFrame:
         paths = map(self._dataset.file, CAMELS_TABLES)
@@ -74,32 +118,12 @@ class CatchmentSet:
         table = table.drop_duplicates("Official_ID", keep="last").set_index("Official_ID")
         return table.rename(columns=places).rename_axis("gauge")
 
-    def known(self, listed: Sequence[str]) -> list[str]:
-        """Return the data set's own ids for some that a user listed."""
-        found = match_gauges(listed, self.attributes.index)
-        if unknown := [gauge for gauge in listed if gauge not in found]:
-            raise InputError(f"{self._dataset.name} has no catchment {unknown[0]}")
-        return list(dict.fromkeys(str(found[gauge]) for gauge in listed))
-
-    def read(self, gauges: Sequence[str]) -> Iterator[Catchment]:
-        """Yield each catchment, checked."""
-        names = self._dataset.variables("weather")
-        weather = self._dataset.read("weather", names, replace(self._cleaning, weather=True))
-        first, last = self._cleaning.bounds("standard")
-        days = last + 1 - first
-        for gauge in gauges:
-            try:
-                if gauge not in self.flow or gauge not in weather["tmin"]:
-                    raise InputError("its flow or its weather is not there")
-                series = {
-                    name: Record("standard", first, on_days(weather[name][gauge], first, days))
-                    for name in names
-                }
-                forcing = forcing_from(_with_rain(series))
-                flow = on_days(as_depth(self.flow[gauge], self._areas[gauge]), first, days)
-            except InputError as error:
-                raise InputError(f"{self._dataset.name}, catchment {gauge}: {error}") from None
-            yield Catchment(gauge, float(self.attributes["latitude"].loc[gauge]), forcing, flow)
+    def records(self, gauge: str, period: Period) -> tuple[dict[str, Record], Record]:
+        """Return a catchment's weather by variable, and its flow with its unit."""
+        weather = self._weather(period)
+        if gauge not in self.flow or gauge not in weather["tmin"]:
+            raise InputError("its flow or its weather is not there")
+        return _with_rain({name: weather[name][gauge] for name in weather}), self.flow[gauge]
 
 
 def _with_rain(series: dict[str, Record]) -> dict[str, Record]:

@@ -10,6 +10,7 @@ RIVERS = {
     "baskatong": "Baskatong, Quebec",
     "leaf": "Leaf River, Mississippi",
 }
+LATITUDES = {"au_saumon": 45.48, "baskatong": 47.21}
 EXAMPLE = DATA / "sample" / "example" / "baskatong.csv"
 
 
@@ -26,3 +27,20 @@ def sample_river(name: str) -> pd.DataFrame:
 def example_pair() -> pd.DataFrame:
     """Return Baskatong's `observed` flow, and that `simulated` by an uncalibrated bucket model."""
     return pd.read_csv(EXAMPLE, index_col="date", parse_dates=True)
+
+
+def sample_climate(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a climate model's weather at a Quebec river: 1971–2000, and 2070–2099 under RCP8.5."""
+    import xarray as xr
+
+    if not (path := DATA / "sample" / "climate" / f"{name}.csv").exists():
+        raise InputError(f"there is no climate model's weather for {name!r}")
+    table = pd.read_csv(path, index_col="date", parse_dates=True)
+    periods = table.loc[:"2000"], table.loc["2070":]
+    if "1972-02-29" in table.index:
+        return periods
+    past, future = (
+        period.set_axis(xr.date_range(str(period.index[0]), periods=len(period), calendar="noleap"))
+        for period in periods
+    )
+    return past, future

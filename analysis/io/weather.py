@@ -40,7 +40,14 @@ def _names(path: Path, reading: Reading) -> list[str]:
 
 
 def read_forcing(path: Path, reading: Reading, cleaning: Cleaning) -> Forcing:
-    """Read the weather. Nothing in it is ever filled in."""
+    """Read the weather, and check it."""
+    series = read_weather(path, reading, cleaning)
+    with naming(path):
+        return forcing_from(series)
+
+
+def read_weather(path: Path, reading: Reading, cleaning: Cleaning) -> dict[str, Record]:
+    """Read each variable of the weather. Nothing in it is ever filled in."""
     names = _names(path, reading)
     with naming(path):
         found = {kind: name for kind in VARIABLES if (name := _only(names, kind, kind))}
@@ -53,7 +60,7 @@ def read_forcing(path: Path, reading: Reading, cleaning: Cleaning) -> Forcing:
             if unit not in DEPTHS and (unit or re.search(r"[(\[]", found[kind])):
                 raise InputError(f"the unit of {found[kind]!r} is not known: convert it to mm")
             series[kind] = as_depth(series[kind], None)
-        return forcing_from(series)
+    return series
 
 
 def read_flow(path: Path, reading: Reading, cleaning: Cleaning) -> Record:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.compiled import Flags, Floats
+from analysis.compiled import Flags, Floats, Integers
 from analysis.errors import InputError, option
 from analysis.records.calendar import (
     LONGEST_RECORD,
@@ -60,6 +60,11 @@ class Forcing:
         start, end = month_start(self.calendar, [month, month + 12 * min(years, LONGEST_RECORD)])
         return np.asarray(np.arange(len(self)) >= end - start)
 
+    @property
+    def months(self) -> Integers:
+        """Each day's month, 1 to 12."""
+        return month_of(self.calendar, self.first_day + np.arange(len(self))) % 12 + 1
+
     def day_of_year(self) -> tuple[Floats, Floats]:
         """Return each day's place in its year, from 1, and that year's length."""
         years, days = self.years()
@@ -77,21 +82,32 @@ class Forcing:
             )
         return self.extremes
 
+    def on_years(self, daily: Floats, warm_up_years: int = 0) -> tuple[Floats, WaterYears]:
+        """Lay a series of these days on calendar years, with NaN before the warm-up's end."""
+        years, days = self.years()
+        laid = np.full(years.edges[-1], np.nan)
+        laid[days] = np.where(self.after(warm_up_years), daily, np.nan)
+        return laid, years
+
     def changed(self, warming: float, wetting: float) -> "Forcing":
-        """Add degrees, scale precipitation, and divide it again between rain and snow.
+        """Add the same degrees to every day, and scale its precipitation."""
+        if not (-30 <= warming <= 30 and 0 <= wetting <= 10):
+            raise InputError("a scenario warms by −30 to 30 °C, and wets by −100 to 900 %")
+        return self.shifted(warming, warming, wetting)
+
+    def shifted(self, nights: Any, days: Any, wetting: Any) -> "Forcing":
+        """Add to tmin and to tmax, scale precipitation, and divide it again into rain and snow.
 
         Each day's share of snow moves as far as `snow_share` does, so no change changes nothing.
         """
-        if not (-30 <= warming <= 30 and 0 <= wetting <= 10):
-            raise InputError("a scenario warms by −30 to 30 °C, and wets by −100 to 900 %")
-        extremes = self.extremes and (self.extremes[0] + warming, self.extremes[1] + warming)
-        warmer = replace(self, tmean=self.tmean + warming, extremes=extremes)
-        total = self.rain + self.snow
-        shift = snow_share(warmer.tmean, extremes) - snow_share(self.tmean, self.extremes)
-        snowier = np.clip(shift * total, -self.snow, self.rain)
-        return replace(
-            warmer, rain=wetting * (self.rain - snowier), snow=wetting * (self.snow + snowier)
-        )
+        tmean, extremes = self.tmean + (nights + days) / 2, self.extremes
+        if extremes:
+            tmin, tmax = extremes[0] + nights, extremes[1] + days
+            extremes = np.where(tmin > tmax, tmean, tmin), np.where(tmin > tmax, tmean, tmax)
+        shift = snow_share(tmean, extremes) - snow_share(self.tmean, self.extremes)
+        snowier = np.clip(shift * (self.rain + self.snow), -self.snow, self.rain)
+        rain, snow = wetting * (self.rain - snowier), wetting * (self.snow + snowier)
+        return replace(self, rain=rain, snow=snow, tmean=tmean, extremes=extremes)
 
 
 def snow_share(tmean: Floats, extremes: tuple[Floats, Floats] | None) -> Floats:

@@ -43,3 +43,10 @@ def dataset_table(descriptions: Mapping[str, Mapping[str, Any]]) -> Any:
     names = {"title": "Data set", "source": "Download", "sample": "Tested on"}
     frame = pd.DataFrame(descriptions).T[list(names)].rename(columns=names)
     return HTML(frame.to_html(border=0, classes="results prose"))  # type: ignore[no-untyped-call]
+
+
+def findings(claims: Mapping[str, Any]) -> Any:
+    """Show whether each of an article's findings holds in our results."""
+    verdicts = ["holds" if holds else "does not hold" for holds in claims.values()]
+    frame = pd.DataFrame({"The article finds": list(claims), "Here that": verdicts})
+    return HTML(frame.to_html(border=0, index=False, classes="results prose"))  # type: ignore[no-untyped-call]

@@ -31,7 +31,10 @@ def build_site(
         p.relative_to(book): Chapter.read(p) for p in sorted(book.rglob("*.md")) if is_notebook(p)
     }
     chosen = _chosen(chapters, names, parameters)
-    open_study(study)  # a fault in it is the file's, not a chapter's
+    opened = open_study(study)  # a fault in it is the file's, not a chapter's
+    for stage in () if names else opened.stages:
+        if not opened.location(stage):
+            opened.check(stage)
     own_file = str(study_path(study)) if Path(study).is_file() else study
     texts = {"study_file": own_file, **parameters}
     if site.exists() and any(site.iterdir()) and not (site / ".buildinfo").exists():

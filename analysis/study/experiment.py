@@ -11,7 +11,8 @@ import pandas as pd
 
 from analysis.compiled import Flags
 from analysis.errors import InputError
-from analysis.io.catchments import CAMELS_TABLES, Catchment, CatchmentSet
+from analysis.io.catchments import CAMELS_TABLES, Catchment, CatchmentSet, PublishedCatchments
+from analysis.io.own_catchments import OwnCatchments
 from analysis.study.file import StudyFile
 from analysis.study.stage import Inputs, Run
 
@@ -44,9 +45,9 @@ def data_of(study: StudyFile) -> Inputs:
     """Return the files that every modelling stage reads."""
     if study.catchments.dataset == "camels-us":
         return {"camels-us": ("*_streamflow_qc.txt", "*_forcing_leap.txt", *CAMELS_TABLES)}
-    if "hysets" not in study.folders:
-        raise InputError("HYSETS is not downloaded for you: name its folder as folders.hysets")
-    return {"hysets": ()}
+    if (name := study.catchments.dataset) not in study.folders:
+        raise InputError(f"catchments.dataset is {name!r}: name its folder as folders.{name}")
+    return {name: ()}
 
 
 class Experiment:
@@ -54,8 +55,12 @@ class Experiment:
 
     def __init__(self, run: Run, design: Mapping[str, Any]) -> None:
         self._design, self.periods = design, design["periods"]
-        self.source = CatchmentSet(
-            design["dataset"], run.folder(design["dataset"]), self.periods["weather"]
+        name, period = design["dataset"], self.periods["weather"]
+        folder = run.folder(name)
+        self.source: CatchmentSet = (
+            OwnCatchments(folder, period)
+            if name == "own"
+            else PublishedCatchments(name, folder, period)
         )
         self.dates = pd.date_range(*self.periods["weather"])
 
@@ -64,6 +69,9 @@ class Experiment:
         """The catchments whose future is studied."""
         if self._design["targets"] is not None:
             return self.source.known(self._design["targets"])
+        if not isinstance(self.source, PublishedCatchments):
+            donors = self.source.known(self._design["donors"] or [])
+            return [gauge for gauge in self.source.places.index if gauge not in donors]
         table = self.source.attributes
         region = table[table["huc_02"].isin(_REGIONS)]
         days = np.array([np.isfinite(self.source.flow[gauge].flow).sum() for gauge in region.index])
@@ -73,7 +81,7 @@ class Experiment:
     def gauges(self) -> list[str]:
         """The targets and the donors."""
         donors = self._design["donors"]
-        others = self.source.attributes.index if donors is None else self.source.known(donors)
+        others = self.source.places.index if donors is None else self.source.known(donors)
         return sorted({*self.targets, *others})
 
     def days(self, period: str) -> Flags:

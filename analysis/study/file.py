@@ -62,12 +62,12 @@ class Robustness(_Table):
 class Catchments(_Table):
     """The catchments that are modelled. Each list is of ids, or is a text file of them."""
 
-    dataset: Literal["camels-us", "hysets"] = "camels-us"
+    dataset: Literal["camels-us", "hysets", "own"] = "camels-us"
     targets: list[str] | Path | None = None  # by default, the snowy northeast of CAMELS-US
     donors: list[str] | Path | None = None  # by default, the rest of CAMELS-US
 
 
-def _in_order(period: tuple[date, date]) -> tuple[date, date]:
+def _in_order(period: tuple[Any, Any]) -> tuple[Any, Any]:
     if period[0] > period[1]:
         raise ValueError("it ends before it starts")
     return period
@@ -93,6 +93,20 @@ class Calibration(_Table):
     warm_up_years: Annotated[int, Field(ge=0)] = 2
 
 
+Year = Annotated[int, Field(ge=1850, le=2300)]
+
+
+class Climate(_Table):
+    """The projections: from regional monthly changes, or from the daily files in `folders.gcms`."""
+
+    source: Literal["monthly", "daily"] = "monthly"
+    scenario: str = "ssp585"
+    gcms: list[str] = []  # by default, all that there are
+    reference: Annotated[tuple[Year, Year], AfterValidator(_in_order)] = 1971, 2000
+    future: Annotated[tuple[Year, Year], AfterValidator(_in_order)] = 2070, 2099
+    warm_up_years: Annotated[int, Field(ge=1)] = 2
+
+
 class StudyFile(_Table):
     """A study. Every key has the value of the `camels` study unless the file sets it."""
 
@@ -106,6 +120,7 @@ class StudyFile(_Table):
     periods: Periods = Periods()
     calibration: Calibration = Calibration()
     lstm: LstmSettings = LstmSettings()
+    climate: Climate = Climate()
     folders: dict[str, Path] = {}
 
 

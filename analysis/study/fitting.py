@@ -98,7 +98,7 @@ CALIBRATIONS = tuple(
         data_of,
         minutes,
     )
-    for name, minutes in {"gr4j": 10, "hmets": 20, "hsami": 15, "mohyse": 10}.items()
+    for name, minutes in {"gr4j": 10, "hmets": 15, "hsami": 15, "mohyse": 10}.items()
 )
 TRAININGS = tuple(
     Stage(
@@ -109,5 +109,5 @@ TRAININGS = tuple(
         data_of,
         minutes,
     )
-    for name, whom, minutes in (("lstm-r", "the targets", 10), ("lstm-c", "all catchments", 55))
+    for name, whom, minutes in (("lstm-r", "the targets", 5), ("lstm-c", "all catchments", 25))
 )

@@ -22,18 +22,23 @@ def lead(scores: pd.DataFrame, model: str, other: str, score: str = "nse") -> "p
     from scipy.stats import wilcoxon
 
     difference = (scores[score].xs(model) - scores[score].xs(other)).dropna()
-    return pd.Series({"share": (difference > 0).mean(), "p": wilcoxon(difference).pvalue})
+    p = wilcoxon(difference).pvalue if difference.any() else 1.0
+    return pd.Series({"share": (difference > 0).mean(), "p": p})
 
 
 def climate_ranges(study: Study) -> pd.DataFrame:
     """Return the number of targets and of donors, and the extremes of their climates."""
     climates: pd.DataFrame = study.result("catchments")["climates"]
     grouped = climates.groupby(climates["target"].map({True: "targets", False: "donors"}))
-    return grouped.agg(
-        catchments=("target", "size"),
-        coldest=("temperature", "min"),
-        warmest=("temperature", "max"),
-        driest=("precipitation", "min"),
-        wettest=("precipitation", "max"),
-        snow=("snow_share", "median"),
-    ).reindex(["targets", "donors"])
+    return (
+        grouped.agg(
+            catchments=("target", "size"),
+            coldest=("temperature", "min"),
+            warmest=("temperature", "max"),
+            driest=("precipitation", "min"),
+            wettest=("precipitation", "max"),
+            snow=("snow_share", "median"),
+        )
+        .reindex(["targets", "donors"])
+        .fillna({"catchments": 0})
+    )

@@ -1,6 +1,5 @@
 """The stage that scores the six models, and sets them beside the published US benchmarks."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,36 +10,16 @@ from analysis.diagnostics import scores
 from analysis.diagnostics.decomposition import component_skill
 from analysis.diagnostics.settings import Settings
 from analysis.io.catchments import Catchment
-from analysis.models.lstm import require_pytorch
-from analysis.models.registry import CONCEPTUAL, LSTMS
 from analysis.study.experiment import Experiment, data_of, design
 from analysis.study.file import StudyFile
 from analysis.study.fitting import CALIBRATIONS, TRAININGS
 from analysis.study.raw_flow import TEST_DECADE
+from analysis.study.simulation import simulations
 from analysis.study.stage import Inputs, Result, Run, Stage
 from analysis.study.world import quantiles_by
 
 FIGURE_SCORES = ["kge", "nse", "kge_beta", "kge_r", "kge_gamma", "nrmse"]
 BENCHMARK_SCORES = ["nse", "nse_interannual"]
-
-
-def simulations(
-    run: Run, experiment: Experiment, catchments: list[Catchment]
-) -> Iterator[tuple[str, Catchment, Floats]]:
-    """Yield each fitted model's flow at each catchment that it covers."""
-    for name, model in CONCEPTUAL.items():
-        table = run.results[name]["parameters"]
-        for c in catchments:
-            yield name, c, model.simulate(table.loc[c.gauge], c.forcing, c.latitude)
-    require_pytorch()
-    from analysis.models.lstm import inputs, weights
-
-    for name, gauges in zip(LSTMS, (experiment.targets, experiment.gauges), strict=True):
-        covered = [c for c in catchments if c.gauge in gauges]
-        descriptors = experiment.source.descriptors.loc[[c.gauge for c in covered]]
-        network = weights.load(run.results[name]["weights"])
-        flows = inputs.simulate(network, [c.forcing for c in covered], descriptors)
-        yield from ((name, c, flow) for c, flow in zip(covered, flows, strict=True))
 
 
 def _row(catchment: Catchment, simulated: Floats, chosen: Any) -> dict[str, float]:
@@ -59,7 +38,7 @@ def _beside_published(run: Run, ours: pd.DataFrame) -> Result:
     theirs = PublishedTables(run.folder("published-tables")).models()
     theirs = theirs[theirs.index.get_level_values("model").str.startswith("US-")]
     listed = theirs.loc["US-LSTM"].index  # the 531 gauges of the benchmark
-    ours = ours.drop("lstm-r").rename(index=join_key, level="gauge")
+    ours = ours.drop("lstm-r", level="model").rename(index=join_key, level="gauge")
     table = pd.concat([ours[BENCHMARK_SCORES], theirs[BENCHMARK_SCORES]])
     table = table[table.index.get_level_values("gauge").isin(listed)]
     by_gauge = table["nse"].groupby("gauge")

@@ -33,6 +33,7 @@ class Stage:
     minutes: float
     revision: int = 1
     needs: tuple["Stage", ...] = ()  # whose results it reads
+    check: Callable[..., object] | None = None  # called like `compute`, before those are computed
 
     def fingerprint(self, study: StudyFile) -> str:
         """Identify the result by all that it depends on. No download has to be present."""

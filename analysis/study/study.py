@@ -25,6 +25,7 @@ class Study:
     def __init__(self, settings: StudyFile, stages: Sequence[Stage]) -> None:
         self.settings = settings
         self.stages = {stage.name: stage for stage in stages}
+        self._checked: set[str] = set()
 
     def stage(self, name: str) -> Stage:
         """Return a stage by its name."""
@@ -62,8 +63,17 @@ class Study:
                 shutil.rmtree(cache_folder() / "checkpoints" / self._key(name), ignore_errors=True)
             return self._compute(name, ship=ship)
 
+    def check(self, name: str) -> None:
+        """Raise whatever would stop a stage for want of input, before any long work."""
+        stage, study = self.stage(name), self.settings
+        if stage.check and (key := self._key(name)) not in self._checked:
+            run = Run(stage.inputs(study), study.folders, cache_folder() / "checkpoints" / key, {})
+            stage.check(run, **stage.settings(study))
+            self._checked.add(key)
+
     def _compute(self, name: str, *, ship: bool) -> Path:
         stage, key, study = self.stage(name), self._key(name), self.settings
+        self.check(name)
         earlier = {needed.name: self.result(needed.name) for needed in stage.needs}
         size = stage.to_download(study)
         fetching = f"It downloads {max(size / 1e6, 1):.0f} MB, then" if size else "It"

@@ -166,7 +166,9 @@ def _compute(run: Run, cell_km2: float, datasets: dict[str, Any] | None = None) 
 def _datasets(study: StudyFile) -> list[str]:
     if study.world.source == "published":
         return []
-    if not (names := sorted(study.folders.keys() - {"published-tables"})):
+    from analysis.io.datasets import descriptions
+
+    if not (names := sorted(study.folders.keys() & descriptions().keys())):
         raise InputError('world.source is "datasets", but [folders] names none')
     return names
 

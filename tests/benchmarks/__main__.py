@@ -9,6 +9,6 @@ for library in ("OPENBLAS", "OMP", "MKL", "NUMBA"):
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-for name in sys.argv[1:] or ["functions", "commands", "models"]:
+for name in sys.argv[1:] or ["functions", "commands", "models", "mbcn"]:
     print(f"\n{name}", flush=True)
     importlib.import_module(f"tests.benchmarks.{name}").main()

@@ -28,7 +28,7 @@ def test_each_layout(layout, tmp_path, command):
 def test_all_18_of_the_article_are_covered():
     tested = {layout.split("/")[0] for layout in layouts.LAYOUTS}
     assert tested == descriptions().keys() - {"caravan", "amazon"}
-    assert tested == analysis.open_study("paper").settings.folders.keys()
+    assert tested == analysis.open_study("paper").settings.folders.keys() - {"gcms"}
     assert len(tested) == 18
 
 

@@ -20,11 +20,12 @@ def fit(name, observed, **options):
 
 
 def test_gr4j_recovers_its_parameters_through_gaps():
-    observed = synthetic("gr4j")
-    best = fit("gr4j", observed.mask(np.arange(len(observed)) % 90 < 20))
-    assert best.score > 0.999
-    for name, value in parameters("gr4j").items():
-        assert best.parameters[name] == pytest.approx(value, rel=0.05)
+    # The snow threshold is not searched for: it follows from the snowfall after the warm-up.
+    truth = parameters("gr4j") | {"G_full": 0.9 * 365.25 * forcing()["snow"]["2002-10":].mean()}
+    observed = analysis.simulate("gr4j", forcing(), truth, latitude=LATITUDE)
+    best = fit("gr4j", observed.mask(observed.index.month == 7), objective="nse")
+    assert best.score > 0.9999
+    assert best.parameters == pytest.approx(truth, rel=0.05)
 
 
 @pytest.mark.parametrize("name", ["hmets", "hsami", "mohyse"])

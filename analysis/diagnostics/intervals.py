@@ -161,10 +161,10 @@ def _component_squares(parts: Components, blocks: Blocks, about_mean: bool) -> l
     shares = _weights(blocks) / blocks.years
 
     def of_mean_year(table: Floats) -> Floats:
-        return np.asarray(np.einsum("ry,ry->r", shares @ (table @ table.T), shares))
+        return np.asarray(np.vecdot(shares @ (table @ table.T), shares))
 
     def within(table: Floats) -> Floats:
-        return np.asarray(shares @ np.einsum("yd,yd->y", table, table) - of_mean_year(table))
+        return np.asarray(shares @ np.vecdot(table, table) - of_mean_year(table))
 
     departures = anomaly - anomaly.mean(axis=0)
     if about_mean:

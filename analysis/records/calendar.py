@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,10 @@ def timestamps(index: Any) -> tuple[str, Integers]:
     if not len(index) or not hasattr(index[0], "calendar"):
         raise InputError("the flow needs dates as its index: see pandas.to_datetime")
     calendar = index[0].calendar if index[0].calendar in _MONTH_LENGTHS else "standard"
-    year, month, day, hour, minute = np.array([t.timetuple()[:5] for t in index]).T
+    year, month, day, hour, minute = (
+        np.fromiter(map(attrgetter(field), index.to_numpy()), np.int64, len(index))
+        for field in ("year", "month", "day", "hour", "minute")
+    )
     days = month_start(calendar, (year - 1970) * 12 + month - 1) + day - 1
     return calendar, days * DAY + hour * 3600 + minute * 60
 

@@ -35,7 +35,7 @@ def peer(observed, historical, future):
     ref, hist, sim = (
         xsdba.stack_variables(
             xr.Dataset(
-                {n: ("time", t[n].to_numpy(), {"units": ""}) for n in NAMES}, {"time": t.index}
+                {n: ("time", t[n].to_numpy(), {"units": "1"}) for n in NAMES}, {"time": t.index}
             )
         )
         for t in (observed, historical, future)
@@ -44,7 +44,11 @@ def peer(observed, historical, future):
         fitted = xsdba.MBCn.train(
             ref, hist, base_kws={"nquantiles": 20, "group": "time"}, n_iter=30, n_escore=-1
         )
-        return fitted.adjust(sim, ref, hist).transpose("multivar", "time").to_numpy()
+        ratios = {"kind": "*", "jitter_under_thresh_value": "0.025", "adapt_freq_thresh": "0.05"}
+        kinds = {"pr": ratios, "dtr": {"kind": "*"}, "wind": {"kind": "*"}}
+        linear = {"interp": "linear", "extrapolation": "constant"}
+        adjusted = fitted.adjust(sim, ref, hist, base_kws_vars=kinds, adj_kws=linear)
+        return adjusted.transpose("multivar", "time").to_numpy()
 
 
 def main():

@@ -16,6 +16,7 @@ from analysis.io.files import naming
 from analysis.io.numbers import NotANumberError, NumberReader
 from analysis.io.options import Reading
 from analysis.io.sheets import open_text
+from analysis.io.tables import SUMMARY
 
 
 def gauge_table(path: Path, reading: Reading, labels: Collection[str] = ()) -> pd.DataFrame:
@@ -55,15 +56,15 @@ def _by_gauge(
     named = [k for k, name in enumerate(names) if columns.is_named(name, "gauge")]
     chosen = columns.find(names, reading.gauge_column)
     ids = chosen if chosen is not None else named[0] if named else int(areas[0] == 0)
+    # A row of units has no id, and a total is no gauge.
+    rows = [row for row in rows if row[ids] and not SUMMARY.fullmatch(row[ids])]
     table: dict[str, Any] = {}
     for k, name in enumerate(names):
         key = "area" if k == areas[0] else name.lower().replace(" ", "_")
         cells = [row[k] if k < len(row) else "" for row in rows]
         if key in labels:
             table[key] = cells
-        elif k == areas[0] or (
-            labels and k != ids and any(re.match(r"[-−+.]?\d", c) for c in cells)
-        ):
+        elif k == areas[0] or (labels and k != ids and any(re.match(r"\W*\d", c) for c in cells)):
             try:
                 table[key] = numbers.read(pa.array(cells, pa.string()))
             except NotANumberError as error:

@@ -60,7 +60,7 @@ class NumberReader:
                 pass
         cells = self.blank(cells)
         if _any(cells, "[^-+.,0-9eE]"):
-            cells = pc.replace_substring(cells, "−", "-")
+            cells = pc.replace_substring_regex(cells, "[−–]", "-")
             cells = pc.replace_substring_regex(cells, r"(\d)[ \x{a0}\x{202f}'’](\d{3})", r"\1\2")
             cells = pc.replace_substring_regex(cells, r"(\d)[ \x{a0}\x{202f}'’](\d{3})", r"\1\2")
         self._decimal = self._decimal or self._settle(cells)

@@ -184,12 +184,15 @@ def _text_batch(lines: list[str], width: int, delimiter: str) -> dict[int, pa.Ar
 def open_text(path: Path) -> TextIO:
     """Open a text file in whichever of the usual encodings it has."""
     with path.open("rb") as raw:
-        guess = charset_normalizer.from_bytes(
-            raw.read(BATCH), cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-        ).best()
-    if guess is None:
+        head = raw.read(BATCH).rstrip(bytes(range(128, 256)))  # which may end inside a letter
+    matches = charset_normalizer.from_bytes(
+        head, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    )
+    if not matches:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV in UTF-8")
-    return path.open(encoding=guess.encoding, errors="backslashreplace")
+    # Valid UTF-8 is UTF-8, however well it would also read as Windows text.
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return path.open(encoding=encoding, errors="backslashreplace")
 
 
 def text_sheets(path: Path, reading: Reading) -> Iterator[Sheet]:

@@ -23,7 +23,7 @@ from analysis.records.calendar import DAY, day_text
 Batch = dict[int, pa.Array]
 
 _NUMBER = r"^\s*[-+−]?[.,]?\d[\d.,'’ \x{a0}\x{202f}]*(?:[eE][-+]?\d+)?\s*$"
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"(?i)\W*(?:grand )?(?:sub)?(?:totals?|sum|mean|average|avg|min|max|median|count)\b"
 )
 
@@ -114,7 +114,7 @@ class TableReader:
                 str(batch[position][row].as_py() or "").strip() for position in self._dates
             )
             if not any(
-                _SUMMARY.match(str(batch[position][row].as_py()))
+                SUMMARY.match(str(batch[position][row].as_py()))
                 for position in [*self._dates, *list(batch)[:2]]
             ):
                 what = (

@@ -43,7 +43,7 @@ def mask_markers(values: Floats, cleaning: Cleaning) -> tuple[Floats, int]:
         values = np.where(marked, np.nan, values)
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isinf(lowest) or np.isinf(highest):
-        raise InputError("a flow is infinite: leave the day empty if it is missing")
+        raise InputError("a value is infinite: leave the day empty if it is missing")
     if not (cleaning.keep_suspect or cleaning.weather):
         if lowest <= -cleaning.smallest_marker:
             _refuse_if_apart(values, lowest, fewest=2)

@@ -52,7 +52,7 @@ def test_a_chapter_is_run_each_time_and_a_failure_keeps_the_last_site(build):
     site = build(depth="4")
     page = (site / "river.html").read_text(encoding="utf-8")
     assert "flow 21" in page
-    assert re.search(r'<div class="equation"><svg', page)
+    assert re.search(r'<div class="equation">\s*<svg', page)
     assert not re.search(r'<(script|link|img)[^>]*(src|href)="https?:', page)
     assert 'href="_sources/river.ipynb"' in page
     notebook = json.loads((site / "_sources/river.ipynb").read_text(encoding="utf-8"))

@@ -1,7 +1,8 @@
 """Numbers and lists as prose writes them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 
 def score(value: float, digits: int = 2) -> str:
@@ -30,6 +31,11 @@ def counted(number: float, noun: str) -> str:
 def probability(p: float) -> str:
     """Write a p-value."""
     return "p < 0.001" if p < 0.001 else f"p = {score(p, 3)}"
+
+
+def between(values: Any, write: Callable[[float], str]) -> str:
+    """Write the lowest and the highest of some values."""
+    return f"{write(values.min())} to {write(values.max())}"
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

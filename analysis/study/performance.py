@@ -23,10 +23,11 @@ BENCHMARK_SCORES = ["nse", "nse_interannual"]
 
 
 def _row(catchment: Catchment, simulated: Floats, chosen: Any) -> dict[str, float]:
-    years, days = catchment.forcing.years()
-    o, s = both = np.full((2, years.edges[-1]), np.nan)
     paired = chosen & ~np.isnan(catchment.flow + simulated)
-    both[:, days] = np.where(paired, [catchment.flow, simulated], np.nan)
+    (o, years), (s, _) = (
+        catchment.forcing.on_years(np.where(paired, flow, np.nan))
+        for flow in (catchment.flow, simulated)
+    )
     sums = scores.moments(o, s)
     row = scores.scores(o, s, sums, []) | component_skill(o, s, years, Settings(), [])
     return {name: row[name] for name in (*FIGURE_SCORES, "nse_interannual")} | {"days": sums.days}
